@@ -1,0 +1,22 @@
+/* What the preload library and gmonprof agree on, besides the format. */
+#ifndef GMON_CONVENTIONS_H
+#define GMON_CONVENTIONS_H
+
+#define GMON_RECORDING_NAME "gmon.rec"
+#define GMON_OUTPUT_NAME "gmon.out"
+#define GMON_VDSO_PATH "[vdso]"
+
+/* Ties the processes of a run together: RUN_ID:FIRST_PID:START_DIRECTORY, the id in hex. */
+#define GMON_RUN_VARIABLE "GMON_RUN"
+
+/* Indexed by gmon_clock. */
+#define GMON_CLOCK_NAMES "auto", "itimer", "thread", "perf", "wall"
+#define GMON_CLOCK_SUMMARY "auto, itimer, thread, perf or wall"
+
+enum {
+    GMON_HIGHEST_RATE = 10000,
+    GMON_GREATEST_DEPTH = 65536,
+    GMON_MOST_MEMORY_MIB = 4095,
+};
+
+#endif

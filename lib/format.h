@@ -1,0 +1,135 @@
+/* The layout of a recording. docs/format.md is its specification.
+ *
+ * Every structure is its 64-bit fields, then its 32-bit fields, then bytes, so it has one layout
+ * on every target. Numbers are in the writer's byte order. References are offsets from the
+ * header, and 0 is none. */
+#ifndef GMON_FORMAT_H
+#define GMON_FORMAT_H
+
+#include <stdint.h>
+
+#define GMON_MAGIC "GMONREC\n"
+
+enum {
+    GMON_MAGIC_SIZE = 8,
+    GMON_FORMAT_VERSION = 1,
+    GMON_ALIGNMENT = 8,
+    GMON_THREAD_NAME_SIZE = 16,
+    GMON_BUILD_ID_SIZE = 32,
+};
+
+enum gmon_clock {
+    GMON_CLOCK_ITIMER = 1,
+    GMON_CLOCK_THREAD,
+    GMON_CLOCK_PERF,
+    GMON_CLOCK_WALL,
+};
+
+/* Times and weights are in nanoseconds. */
+struct gmon_header {
+    char magic[GMON_MAGIC_SIZE];
+    uint8_t version;
+    uint8_t big_endian;
+    uint8_t address_size;
+    uint8_t spare[5];
+
+    uint64_t run_id;
+    uint64_t start_time; /* since the epoch */
+    uint64_t cpu_time;
+    uint64_t children_cpu_time;
+    uint64_t paused_weight;
+    uint64_t estimated_weight; /* in the tables, but placed without a sample of its own */
+    uint64_t dropped_weight;   /* not in the tables, for lack of room */
+    uint64_t dropped_samples;
+    uint64_t dropped_calls;
+
+    uint32_t header_size;
+    uint32_t used;
+    uint32_t capacity;
+    uint32_t clock;
+    uint32_t rate;
+    uint32_t pid;
+    uint32_t image_id;
+    uint32_t rank; /* MPI rank plus one */
+    uint32_t is_first;
+    uint32_t has_samples;
+    uint32_t finished;
+    uint32_t paused; /* the one field that other processes write */
+};
+
+enum gmon_chunk_kind {
+    GMON_CHUNK_ARCS = 1,
+    GMON_CHUNK_MODULE,
+    GMON_CHUNK_THREAD,
+    GMON_CHUNK_NOTE,
+};
+
+struct gmon_chunk {
+    uint32_t offset; /* its own, so that a reader finds the next chunk after a hole */
+    uint32_t size;
+    uint32_t kind;  /* 0 until the chunk is ready */
+    uint32_t count; /* entries that are ready */
+};
+
+/* What an arc stands for, when it is not code in a module. */
+enum gmon_place {
+    GMON_PLACE_NO_MODULE = 0, /* the address is a run-time one */
+    GMON_PLACE_THREAD = 2,    /* the root of a stack; the address refers to a gmon_thread */
+    GMON_PLACE_CUT = 4,       /* in place of outer frames that are missing */
+    GMON_PLACE_UNSAMPLED = 6, /* in place of inner frames that no sample saw */
+    GMON_PLACE_STUB_BIT = 1,  /* added to a module's offset for a PLT stub */
+};
+
+struct gmon_arc {
+    uint64_t address; /* link-time; for a caller, the return address minus one */
+    uint64_t weight;  /* of the stacks that end here */
+    uint32_t place;   /* a gmon_module's offset, or a gmon_place */
+    uint32_t parent;  /* always at a lower offset */
+    uint32_t samples;
+    uint32_t children;    /* the writer's index: a trie of this arc's callees, */
+    uint32_t siblings[2]; /* branching on the bits of their hash */
+};
+
+struct gmon_arcs {
+    struct gmon_chunk chunk;
+    struct gmon_arc arcs[];
+};
+
+struct gmon_module {
+    struct gmon_chunk chunk;
+    uint64_t load_bias;
+    uint64_t entry;     /* link-time */
+    uint64_t file_size; /* with file_time, identifies a file that has no build id */
+    uint64_t file_time;
+    uint32_t is_program;
+    uint32_t build_id_size;
+    uint32_t path_size;  /* with the terminator */
+    uint32_t image_size; /* a copy of an ELF image that has no file, after the path */
+    uint8_t build_id[GMON_BUILD_ID_SIZE];
+    char path[];
+};
+
+struct gmon_thread {
+    struct gmon_chunk chunk;
+    uint32_t id; /* 0 stands for any number of threads of this name */
+    uint32_t spare;
+    char name[GMON_THREAD_NAME_SIZE];
+};
+
+enum gmon_note_key {
+    GMON_NOTE_COMMAND = 1,
+    GMON_NOTE_HOST,
+    GMON_NOTE_PROBLEM,
+};
+
+struct gmon_note {
+    struct gmon_chunk chunk;
+    uint32_t key;
+    char text[];
+};
+
+_Static_assert(sizeof(struct gmon_header) == 136, "the header has no padding");
+_Static_assert(sizeof(struct gmon_arc) == 40, "an arc has no padding");
+_Static_assert(sizeof(struct gmon_module) == 96, "a module has no padding");
+
+#endif
