@@ -1,0 +1,90 @@
+#include "handler.h"
+
+#include "clocks.h"
+#include "sampler.h"
+#include "signal_stack.h"
+#include "waits.h"
+
+struct sample {
+    struct thread *thread;
+    enum tick tick;
+    const ucontext_t *context;
+};
+
+static _Atomic signal_handler libc_handler;
+
+static void take_sample(void *argument)
+{
+    const struct sample *sample = argument;
+
+    if (clocks_active() == GMON_CLOCK_WALL && sample->tick == TICK_CPU)
+        waits_note_cpu_tick(sample->thread);
+    else
+        sampler_take(sample->thread, sample->tick, &sample->context->uc_mcontext);
+}
+
+static void sample_this_thread(enum tick tick, const ucontext_t *context)
+{
+    struct sample sample = {this_thread, tick, context};
+
+    if (!sample.thread) {
+        clocks_expect_threads(); /* one was made behind our back */
+    } else if (thread_try_lock(sample.thread)) {
+        const stack_t *ours = &sample.thread->signal_stack;
+        if (signal_stack_holds(ours, (uintptr_t)&sample))
+            take_sample(&sample);
+        else /* the host has replaced it with a raw system call */
+            arch_call_on_stack(take_sample, &sample, (char *)ours->ss_sp + ours->ss_size);
+        thread_unlock(sample.thread);
+    }
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    int host_errno = errno;
+
+    if (signal == SIGPROF && info->si_code == SI_KERNEL) {
+        sample_this_thread(TICK_CPU, context);
+    } else if (signal == SIGPROF) { /* it was meant for the host */
+        clocks_try_to_return_sigprof();
+        SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGPROF);
+    } else if (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) {
+        sample_this_thread((enum tick)info->si_value.sival_int, context);
+    } else if (info->si_code == POLL_IN) {
+        sample_this_thread(TICK_PERF, context);
+    } else if (libc_handler) {
+        libc_handler(signal, info, context);
+    }
+    errno = host_errno;
+}
+
+long handler_install(int signal)
+{
+    const struct kernel_action action = {
+        .handler = on_signal,
+        .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | ARCH_RESTORER_FLAG,
+        .restorer = arch_restorer,
+        .mask = ~(signal_bits)0,
+    };
+
+    return sys_action(signal, &action, NULL);
+}
+
+long handler_install_tick_signal(void)
+{
+    struct kernel_action old = {0};
+    long error = sys_action(TICK_SIGNAL, NULL, &old);
+
+    if (error || old.handler == on_signal)
+        return error;
+    if (old.handler && (uintptr_t)old.handler != (uintptr_t)SIG_IGN)
+        libc_handler = old.handler;
+    return handler_install(TICK_SIGNAL);
+}
+
+bool handler_is_installed(int signal)
+{
+    struct kernel_action action = {0};
+
+    return sys_action(signal, NULL, &action) == 0 && action.handler == on_signal;
+}

@@ -1,0 +1,21 @@
+/* The part of libunwind that we call, loaded at run time. */
+#ifndef PRELOAD_LIBUNWIND_API_H
+#define PRELOAD_LIBUNWIND_API_H
+
+#include <libunwind.h>
+#include <stdbool.h>
+
+struct libunwind {
+    unw_addr_space_t space;
+    __typeof__(unw_init_remote) *init_remote;
+    __typeof__(unw_step) *step;
+    __typeof__(unw_get_reg) *get_reg;
+    /* Exported for libunwind-ptrace, but in no header. */
+    int (*search_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *, unw_proc_info_t *, int,
+                        void *);
+};
+
+/* Not for handlers. Says why if it fails. */
+bool libunwind_load(struct libunwind *api, unw_accessors_t *accessors);
+
+#endif

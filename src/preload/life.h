@@ -1,0 +1,28 @@
+/* Starts and ends the profiling of a process. All but life_start are safe in a signal handler,
+ * leave errno alone, and do nothing in a vfork child. */
+#ifndef PRELOAD_LIFE_H
+#define PRELOAD_LIFE_H
+
+#include <stdbool.h>
+
+void life_start(void);
+
+bool life_is_running(void);
+
+/* Stops sampling and writes the files. True if this call did, and so may be undone. */
+bool life_finish(void);
+
+/* Undoes life_finish, when an exec has failed. */
+void life_resume(void);
+
+/* Finishes for good: from here on, we make no system call. */
+void life_retire(const char *reason);
+
+/* A process other than the first creates its recording with its first sample. Call this before
+ * anything that could make that fail, or race with another thread for a descriptor. */
+void life_open_recording(void);
+
+/* For forks that run no pthread_atfork handlers. */
+void life_enter_child(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* Steps frames with libunwind's remote API, through accessors that take no lock and never fault. */
+#ifndef PRELOAD_STEPPER_H
+#define PRELOAD_STEPPER_H
+
+#include "arch.h"
+#include "memory.h"
+
+enum step_result {
+    STEP_DONE,
+    STEP_OUTERMOST, /* the frame has no caller */
+    STEP_NO_TABLE,
+    STEP_FAILED,
+    STEP_BUSY, /* another thread is inside libunwind */
+};
+
+struct step {
+    struct memory *memory;
+    /* In: the frame, with a pc inside the instruction of interest. Out: the caller's. */
+    struct registers registers;
+    /* All the frame's registers, if it was interrupted. */
+    const mcontext_t *context;
+    /* If set, sees every read first, and returns true if it has supplied the word. */
+    bool (*pretend)(uintptr_t address, uintptr_t *word);
+};
+
+/* Loads libunwind. Not for handlers. Without it, every step is STEP_NO_TABLE. */
+void stepper_load(void);
+
+enum step_result stepper_step(struct step *step, unsigned frames);
+
+/* libunwind has mutexes of its own, so no thread may be inside it when another forks. */
+void stepper_before_fork(void);
+void stepper_after_fork(bool in_child);
+
+#endif

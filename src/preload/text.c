@@ -1,0 +1,43 @@
+#include "text.h"
+
+#include <string.h>
+
+bool text_join(char *out, size_t size, const char *const *parts)
+{
+    for (; *parts; parts++) {
+        size_t length = strnlen(*parts, size);
+        bool fits = length < size;
+
+        length -= !fits;
+        memmove(out, *parts, length);
+        out += length;
+        size -= length;
+        *out = '\0';
+        if (!fits)
+            return false;
+    }
+    return true;
+}
+
+const char *text_number(struct digits *digits, uint64_t value, unsigned base)
+{
+    char *first = &digits->text[sizeof digits->text - 1];
+
+    do
+        *--first = "0123456789abcdef"[value % base];
+    while (value /= base);
+    return first;
+}
+
+const char *text_error(long error)
+{
+    return strerrordesc_np((int)-error) ?: "unknown error";
+}
+
+/* FNV-1a; any `hash` will do as a start. */
+uint64_t text_hash(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}

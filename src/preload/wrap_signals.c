@@ -1,0 +1,102 @@
+/* The libc functions through which the host could notice SIGPROF, ITIMER_PROF or our stack. */
+#include "clocks.h"
+#include "interpose.h"
+#include "signal_stack.h"
+#include "wrap.h"
+
+#include <sys/time.h>
+
+void wrap_note_signal(long signal)
+{
+    if ((int)signal == SIGPROF)
+        clocks_return_sigprof();
+}
+
+void wrap_note_set(long set)
+{
+    if (set && clocks_active() == GMON_CLOCK_ITIMER &&
+        *(const signal_bits *)set & SIGNAL_BIT(SIGPROF))
+        clocks_return_sigprof();
+}
+
+void wrap_note_timer(long timer)
+{
+    if ((int)timer == ITIMER_PROF)
+        clocks_return_sigprof();
+}
+
+static void note_mask_change(long how, long set)
+{
+    if ((int)how != SIG_UNBLOCK)
+        wrap_note_set(set);
+}
+
+static long set_action(void *next, long signal, long action, long old)
+{
+    wrap_note_signal(signal);
+    if (action)
+        wrap_note_set((long)&((const struct sigaction *)action)->sa_mask);
+    return signal_stack_set_action(next, (int)signal, (void *)action, (void *)old);
+}
+
+#define SETS_ACTION(name)                                                                          \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        (void)d, (void)e, (void)f;                                                                 \
+        return set_action(NEXT_ANY(name), a, b, c);                                                \
+    }
+
+#define RETURNS_HANDLER(name)                                                                      \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        wrap_note_signal(a);                                                                       \
+        return (long)signal_stack_host_handler((int)a, (signal_handler)CALL_NEXT(name));           \
+    }
+
+/* While ITIMER_PROF runs, the process's CPU clock moves only on ticks, unless a thread's is read.
+ */
+static void refresh_cpu_clock(clockid_t clock)
+{
+    if ((clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) && clocks_active() == GMON_CLOCK_ITIMER)
+        sys_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+SETS_ACTION(sigaction)
+SETS_ACTION(__sigaction)
+RETURNS_HANDLER(signal)
+RETURNS_HANDLER(bsd_signal)
+RETURNS_HANDLER(ssignal)
+RETURNS_HANDLER(sysv_signal)
+RETURNS_HANDLER(__sysv_signal)
+RETURNS_HANDLER(sigset)
+BEFORE(sigignore, wrap_note_signal(a))
+BEFORE(siginterrupt, wrap_note_signal(a))
+BEFORE(sighold, wrap_note_signal(a))
+BEFORE(sigblock, wrap_note_set((long)&a))
+BEFORE(sigsetmask, wrap_note_set((long)&a))
+BEFORE(sigprocmask, note_mask_change(a, b))
+BEFORE(pthread_sigmask, note_mask_change(a, b))
+BEFORE(sigpending, clocks_return_sigprof())
+BEFORE(sigwait, wrap_note_set(a))
+BEFORE(signalfd, wrap_note_set(b))
+BEFORE(setcontext, wrap_note_set((long)&((const ucontext_t *)a)->uc_sigmask))
+BEFORE(swapcontext, wrap_note_set((long)&((const ucontext_t *)b)->uc_sigmask))
+BEFORE(setitimer, wrap_note_timer(a))
+BEFORE(getitimer, wrap_note_timer(a))
+BEFORE(profil, clocks_return_sigprof())
+BEFORE(sprofil, clocks_return_sigprof())
+BEFORE(monstartup, clocks_return_sigprof())
+BEFORE(__monstartup, clocks_return_sigprof())
+BEFORE(clock, refresh_cpu_clock(CLOCK_PROCESS_CPUTIME_ID))
+BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
+
+EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
+{
+    return (int)wrap_result(signal_stack_exchange(stack, old));
+}
+
+/* The check lets a jump go down the stack only from the kernel's alternate stack, which is ours. */
+WRAPPER(__longjmp_chk)
+{
+    return signal_stack_is_on_hosts() ? CALL_NEXT(siglongjmp) : CALL_NEXT(__longjmp_chk);
+}

@@ -1,0 +1,173 @@
+/* The libc functions that start threads. */
+#include "clocks.h"
+#include "handler.h"
+#include "life.h"
+#include "run.h"
+#include "thread_life.h"
+#include "wrap.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+void wrap_before_thread(void)
+{
+    clocks_expect_threads();
+    life_open_recording();
+}
+
+void wrap_after_thread(void)
+{
+    if (life_is_running() && clocks_active() != GMON_CLOCK_ITIMER)
+        handler_install_tick_signal();
+}
+
+static struct thread *prepare(void *(*routine)(void *), void *argument, size_t stack_size)
+{
+    if (thread_life_is_retired() || !run_is_this_process())
+        return NULL;
+    struct thread *thread = thread_acquire();
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+        thread->stack_size = stack_size;
+    }
+    return thread;
+}
+
+/* glibc keeps a thread's descriptor at the top of its stack. The last call is a tail call, so the
+ * host's backtraces do not show this function. */
+static void *run_thread(void *state)
+{
+    struct thread *thread = state;
+    void *(*routine)(void *) = thread->routine;
+    void *argument = thread->argument;
+
+    thread_life_begin(thread, (uintptr_t)pthread_self());
+    return routine(argument);
+}
+
+/* Short of the whole, since the descriptor and its alignment come out of it. */
+static size_t trusted_stack_size(const pthread_attr_t *attributes)
+{
+    pthread_attr_t defaults;
+    size_t size = 0;
+
+    if (attributes) {
+        pthread_attr_getstacksize(attributes, &size);
+    } else if (pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &size);
+        pthread_attr_destroy(&defaults);
+    }
+    return size / 4 * 3;
+}
+
+EXPORT int pthread_create(pthread_t *restrict id, const pthread_attr_t *restrict attributes,
+                          void *(*routine)(void *), void *restrict argument)
+{
+    wrap_before_thread();
+    struct thread *thread = prepare(routine, argument, trusted_stack_size(attributes));
+    int error = NEXT(pthread_create)(id, attributes, thread ? run_thread : routine,
+                                     thread ? thread : argument);
+    if (error && thread)
+        thread_release(thread);
+    wrap_after_thread();
+    return error;
+}
+
+EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    wrap_before_thread();
+    struct thread *thread = prepare((void *)routine, argument, trusted_stack_size(NULL));
+    int result = NEXT(thrd_create)(id, thread ? (void *)run_thread : (void *)routine,
+                                   thread ? thread : argument);
+    if (result != thrd_success && thread)
+        thread_release(thread);
+    wrap_after_thread();
+    return result;
+}
+
+/* libc starts the threads of SIGEV_THREAD itself, so we get in through their function. Each
+ * distinct function takes a relay for good, which leaves the value free for the host. */
+typedef void (*notifier)(union sigval);
+
+#define EACH_RELAY(X)                                                                              \
+    X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+
+static _Atomic notifier notifiers[16];
+
+static void notify(notifier function, union sigval value)
+{
+    struct thread *thread = this_thread ? NULL : prepare((void *)function, NULL, 0);
+
+    wrap_after_thread();
+    if (thread)
+        thread_life_begin(thread, 0);
+    function(value);
+}
+
+#define DEFINE_RELAY(index)                                                                        \
+    static void relay_##index(union sigval value)                                                  \
+    {                                                                                              \
+        notify(notifiers[index], value);                                                           \
+    }
+#define NAME_RELAY(index) relay_##index,
+
+EACH_RELAY(DEFINE_RELAY)
+
+static notifier relay_for(notifier function)
+{
+    static const notifier relays[COUNT_OF(notifiers)] = {EACH_RELAY(NAME_RELAY)};
+
+    for (size_t i = 0; i < COUNT_OF(notifiers); i++) {
+        notifier found = NULL;
+        if (atomic_compare_exchange_strong(&notifiers[i], &found, function) || found == function)
+            return relays[i];
+    }
+    return function;
+}
+
+static long call_with_event(any_function next, long first, long event, long third)
+{
+    const struct sigevent *hosts = (const void *)event;
+
+    if (!hosts || hosts->sigev_notify != SIGEV_THREAD)
+        return next(first, event, third, 0, 0, 0);
+    struct sigevent relayed = *hosts;
+    relayed.sigev_notify_function = relay_for(hosts->sigev_notify_function);
+    wrap_before_thread();
+    long result = next(first, (long)&relayed, third, 0, 0, 0);
+    wrap_after_thread();
+    return result;
+}
+
+/* Before glibc 2.36, dlsym would find the version with another ABI. */
+WRAPPER(timer_create)
+{
+    (void)d, (void)e, (void)f;
+    return call_with_event(NEXT_VERSION("timer_create", "GLIBC_2.34"), a, b, c);
+}
+
+WRAPPER(mq_notify)
+{
+    (void)d, (void)e, (void)f;
+    return call_with_event(NEXT_ANY(mq_notify), a, b, c);
+}
+
+#define STARTS_HELPER(name)                                                                        \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        wrap_before_thread();                                                                      \
+        long result = CALL_NEXT(name);                                                             \
+        wrap_after_thread();                                                                       \
+        return result;                                                                             \
+    }
+
+STARTS_HELPER(aio_read)
+STARTS_HELPER(aio_read64)
+STARTS_HELPER(aio_write)
+STARTS_HELPER(aio_write64)
+STARTS_HELPER(aio_fsync)
+STARTS_HELPER(aio_fsync64)
+STARTS_HELPER(lio_listio)
+STARTS_HELPER(lio_listio64)
+STARTS_HELPER(getaddrinfo_a)
