@@ -1,0 +1,109 @@
+#include "commands/cli.h"
+
+#include "model/text.h"
+
+#include <unistd.h>
+
+enum { ROWS_ON_A_TERMINAL = 30, MOST_WARNINGS = 20 };
+
+static void add_load_options(GOptionContext *context, struct load_options *load)
+{
+    struct filters *filters = &load->filters;
+    const GOptionEntry entries[] = {
+        {"process", 0, 0, G_OPTION_ARG_FILENAME, &filters->process,
+         "Keep one pid, 'rank N', or programs that match", "WHICH"},
+        {"thread", 0, 0, G_OPTION_ARG_FILENAME, &filters->thread,
+         "Keep one thread id, or threads whose name matches", "WHICH"},
+        {"module", 0, 0, G_OPTION_ARG_FILENAME, &filters->module,
+         "Keep the time spent in modules that match", "PATTERN"},
+        {"focus", 0, 0, G_OPTION_ARG_FILENAME, &filters->focus,
+         "Keep stacks with a function that matches", "PATTERN"},
+        {"ignore", 0, 0, G_OPTION_ARG_FILENAME, &filters->ignore,
+         "Drop stacks with a function that matches", "PATTERN"},
+        {"exe", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.program,
+         "The program that ran; a gmon.out needs it", "FILE"},
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.sysroot,
+         "Look for binaries and debug files under DIR", "DIR"},
+        {"no-inline", 0, 0, G_OPTION_ARG_NONE, &load->symbols.no_inline,
+         "Count inlined functions as part of their callers", NULL},
+        {0},
+    };
+
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+char **cli_parse(const struct command *command, char **arguments, const GOptionEntry *entries,
+                 struct load_options *load, bool stops_early, GError **error)
+{
+    g_autofree char *name = g_strconcat("gmonprof ", command->name, NULL);
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_auto(GStrv) rest = g_strdupv(arguments);
+
+    g_set_prgname(name);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    g_option_context_set_strict_posix(context, stops_early);
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (load)
+        add_load_options(context, load);
+    if (!g_option_context_parse_strv(context, &rest, error)) {
+        g_prefix_error(error, "see '%s --help': ", name);
+        return NULL;
+    }
+    /* GOption leaves the "--" if something like an option follows it. */
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    bool has_skipped = false;
+    for (guint i = 1; rest[i]; i++)
+        if (!has_skipped && g_str_equal(rest[i], "--") && (i == 1 || !stops_early))
+            has_skipped = true;
+        else
+            g_strv_builder_add(kept, rest[i]);
+    return g_strv_builder_end(kept);
+}
+
+int cli_choose(const char *option, const char *value, const char *const *choices, GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(value ?: ""));
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+
+    for (int i = 0; choices[i]; i++)
+        if (!g_ascii_strcasecmp(trimmed, choices[i]))
+            return i;
+    (void)FAIL(error, "%s takes one of %s%s%s", option, list, value ? "; not " : "", value ?: "");
+    return -1;
+}
+
+guint cli_limit(int given, bool as_json)
+{
+    return given >= 0 ? (guint)given : !as_json && isatty(STDOUT_FILENO) ? ROWS_ON_A_TERMINAL : 0;
+}
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *safe = text_make_safe(text);
+    fprintf(stderr, "gmonprof: %s\n", safe);
+}
+
+void cli_warn(const struct profile *profile, guint first)
+{
+    for (guint i = first; i < MIN(profile->warnings->len, first + MOST_WARNINGS); i++)
+        cli_say("warning: %s", (const char *)g_ptr_array_index(profile->warnings, i));
+    if (profile->warnings->len > first + MOST_WARNINGS)
+        cli_say("and %u more warnings; report --json lists all",
+                profile->warnings->len - first - MOST_WARNINGS);
+}
+
+struct profile *cli_load(char *const *paths, const struct load_options *options, GError **error)
+{
+    struct profile *profile = load_profile(paths, options, error);
+
+    if (profile)
+        cli_warn(profile, 0);
+    return profile;
+}

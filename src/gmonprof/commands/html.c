@@ -1,0 +1,44 @@
+#include "commands/cli.h"
+#include "commands/output.h"
+#include "report/reports.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define DEFAULT_PAGE "gmon.html"
+
+static struct {
+    char *output;
+    char *base;
+    struct load_options load;
+} options;
+
+static const GOptionEntry entries[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+     "Write FILE (default: standard output, or " DEFAULT_PAGE " on a terminal)", "FILE"},
+    {"base", 0, 0, G_OPTION_ARG_FILENAME, &options.base, "Add a diff view against an older profile",
+     "PATH"},
+    {0},
+};
+
+static int run(const struct command *command, char **arguments, GError **error)
+{
+    g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
+    g_autoptr(Profile) profile = paths ? cli_load(paths, &options.load, error) : NULL;
+    g_autoptr(Profile) base = profile && options.base
+                                  ? cli_load((char *[]){options.base, NULL}, &options.load, error)
+                                  : NULL;
+    bool uses_default = !options.output && isatty(STDOUT_FILENO);
+    struct output output;
+
+    if (*error || !output_open(&output, uses_default ? DEFAULT_PAGE : options.output, true, error))
+        return EXIT_TROUBLE;
+    report_html(profile, base, output.stream);
+    if (output_close(&output, true, error) && uses_default)
+        cli_say("wrote " DEFAULT_PAGE);
+    return EXIT_SUCCESS;
+}
+
+const struct command html_command = {
+    "html", "[PATH...]", "Write one offline page with a flame graph and a table",
+    "  gmonprof html -o profile.html\n  gmonprof html --base before/ after/ -o diff.html\n", run};

@@ -1,0 +1,79 @@
+#include "commands/cli.h"
+#include "report/reports.h"
+
+#include <stdlib.h>
+
+enum { VIEW_TOP_DOWN = BY_LINE + 1, VIEW_BOTTOM_UP, MODULES_ON_A_TERMINAL = 8 };
+
+static const char *const views[] = {[BY_FUNCTION] = "function",
+                                    [BY_MODULE] = "module",
+                                    [BY_THREAD] = "thread",
+                                    [BY_PROCESS] = "process",
+                                    [BY_LINE] = "line",
+                                    [VIEW_TOP_DOWN] = "top-down",
+                                    [VIEW_BOTTOM_UP] = "bottom-up",
+                                    NULL};
+
+static struct {
+    char *view;
+    char *order;
+    int limit;
+    double least_percent;
+    gboolean as_json;
+    struct load_options load;
+} options = {.limit = -1, .least_percent = 0.5};
+
+static const GOptionEntry entries[] = {
+    {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.view,
+     "function, module, thread, process, line, top-down or bottom-up", "VIEW"},
+    {"sort", 0, 0, G_OPTION_ARG_FILENAME, &options.order, "self (the default) or total", "TIME"},
+    {"min-percent", 0, 0, G_OPTION_ARG_DOUBLE, &options.least_percent,
+     "Leave smaller branches out of a tree (default 0.5)", "P"},
+    CLI_LIMIT_OPTION(&options.limit),
+    CLI_JSON_OPTION(&options.as_json),
+    {0},
+};
+
+static void show_overview(struct report *report, bool sorts_by_total)
+{
+    report_flat(report, BY_FUNCTION, sorts_by_total);
+    if (!report->json)
+        putchar('\n');
+    report->limit = MIN(report->limit, MODULES_ON_A_TERMINAL);
+    report_flat(report, BY_MODULE, sorts_by_total);
+}
+
+static int run(const struct command *command, char **arguments, GError **error)
+{
+    g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
+    int view = paths ? cli_choose("--by", options.view ?: "function", views, error) : -1;
+    int order = view < 0 ? -1
+                         : cli_choose("--sort", options.order ?: "self",
+                                      (const char *[]){"self", "total", NULL}, error);
+
+    if (order < 0 || !((options.least_percent >= 0 && options.least_percent <= 100) ||
+                       FAIL(error, "--min-percent takes a number from 0 to 100")))
+        return EXIT_TROUBLE;
+    g_autoptr(Profile) profile = cli_load(paths, &options.load, error);
+    if (!profile)
+        return EXIT_TROUBLE;
+
+    bool is_tree = view >= VIEW_TOP_DOWN;
+    struct report report = report_begin(profile, options.as_json,
+                                        cli_limit(options.limit, options.as_json || is_tree));
+    if (is_tree)
+        report_tree(&report, view == VIEW_TOP_DOWN ? TREE_TOP_DOWN : TREE_BOTTOM_UP,
+                    options.least_percent);
+    else if (options.view)
+        report_flat(&report, (enum grouping)view, order);
+    else
+        show_overview(&report, order);
+    report_end(&report);
+    return EXIT_SUCCESS;
+}
+
+const struct command report_command = {
+    "report", "[PATH...]", "Show where the time went",
+    "  gmonprof report\n  gmonprof report --by line --module libz\n"
+    "  gmonprof report --by top-down --focus parse\n  gmonprof report --exe ./app gmon.out\n",
+    run};

@@ -1,0 +1,136 @@
+#include "export/exports.h"
+#include "model/stacks.h"
+#include "model/summary.h"
+#include "model/text.h"
+
+/* A line's own cost, or with a callee the cost of its calls to that. */
+struct cost {
+    const struct location *location;
+    const struct function *callee;
+    guint64 weight;
+    guint64 calls;
+};
+
+struct collector {
+    GHashTable *costs;
+    const struct node **last_stack; /* by function */
+};
+
+static guint hash_cost(gconstpointer key)
+{
+    const struct cost *cost = key;
+
+    return g_direct_hash(cost->location) * 31 + g_direct_hash(cost->callee);
+}
+
+static gboolean costs_are_equal(gconstpointer first, gconstpointer second)
+{
+    const struct cost *a = first;
+    const struct cost *b = second;
+
+    return a->location == b->location && a->callee == b->callee;
+}
+
+static struct cost *find_cost(GHashTable *costs, const struct location *location,
+                              const struct function *callee)
+{
+    const struct cost wanted = {location, callee, 0, 0};
+    struct cost *cost = g_hash_table_lookup(costs, &wanted);
+
+    if (!cost)
+        g_hash_table_add(costs, cost = g_memdup2(&wanted, sizeof wanted));
+    return cost;
+}
+
+/* Readers add up the calls into a function, so only the outermost of a recursion has a cost. */
+static void add_stack(const struct stack *stack, void *context)
+{
+    struct collector *collector = context;
+
+    find_cost(collector->costs, stack->frames[0], NULL)->weight += stack->node->weight;
+    for (guint i = stack->depth - 1; i > 0; i--) {
+        const struct function *callee = stack->frames[i - 1]->function;
+        struct cost *cost = find_cost(collector->costs, stack->frames[i], callee);
+        cost->weight += collector->last_stack[callee->id] != stack->node ? stack->node->weight : 0;
+        collector->last_stack[callee->id] = stack->node;
+    }
+}
+
+static int by_function(gconstpointer first, gconstpointer second)
+{
+    const struct cost *a = first;
+    const struct cost *b = second;
+
+    return (int)a->location->function->id - (int)b->location->function->id
+        ?: (a->location->line > b->location->line) - (a->location->line < b->location->line)
+        ?: (a->callee ? (int)a->callee->id : -1) - (b->callee ? (int)b->callee->id : -1);
+}
+
+/* Each name is given a number, or one that starts with a bracket could be taken for a number. */
+static void print_name(GHashTable *numbers, const char *key, const char *name, FILE *out)
+{
+    g_autofree char *safe = text_make_safe(name);
+
+    if (!g_hash_table_contains(numbers, name))
+        g_hash_table_insert(numbers, (gpointer)name,
+                            GUINT_TO_POINTER(g_hash_table_size(numbers) + 1));
+    fprintf(out, "%s=(%u) %s\n", key, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)), safe);
+}
+
+static void print_function(GHashTable *numbers, const char *const keys[3],
+                           const struct function *function, FILE *out)
+{
+    const char *module = function->module ? function->module->path : "???";
+
+    print_name(numbers, keys[0], module, out);
+    print_name(numbers, keys[1], function->file ?: "???", out);
+    print_name(numbers, keys[2], function->name, out);
+}
+
+static void print_cost(GHashTable *numbers, const struct cost *cost, FILE *out)
+{
+    const struct location *location = cost->location;
+
+    if (cost->callee) {
+        print_function(numbers, (const char *const[]){"cob", "cfi", "cfn"}, cost->callee, out);
+        fprintf(out, "calls=%" G_GUINT64_FORMAT " %u\n", MAX(cost->calls, 1), cost->callee->line);
+    }
+    /* A line of another file would split the function in two. */
+    fprintf(out, "%u %" G_GUINT64_FORMAT "\n",
+            location->file == location->function->file ? location->line : 0, cost->weight);
+}
+
+bool export_callgrind(struct profile *profile, FILE *out, GError **error)
+{
+    const struct summary summary = summary_of(profile);
+    g_autoptr(GHashTable) costs = g_hash_table_new_full(hash_cost, costs_are_equal, g_free, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree const struct node **last_stack =
+        g_new0(const struct node *, profile->functions->len);
+    const struct function *current = NULL;
+
+    (void)error;
+    stacks_visit(profile, add_stack, &(struct collector){costs, last_stack});
+    for (guint i = 0; i < profile->calls->len; i++) {
+        const struct call *call = &g_array_index(profile->calls, struct call, i);
+        find_cost(costs, site_innermost(call->from), call->to->locations[0]->function)->calls +=
+            call->count;
+    }
+    fprintf(out,
+            "# callgrind format\nversion: 1\ncreator: gmonprof\ncmd: %s\n"
+            "desc: Calls: a count of 1 may stand for calls that were not counted\npositions: line\n"
+            "event: ns : %s time in nanoseconds\nevents: ns\nsummary: %" G_GUINT64_FORMAT "\n",
+            summary.main_process->command, summary.is_wall_time ? "Wall" : "CPU", summary.weight);
+
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(costs), by_function);
+    for (const GList *item = sorted; item; item = item->next) {
+        const struct cost *cost = item->data;
+        if (cost->location->function != current) {
+            current = cost->location->function;
+            fputc('\n', out);
+            print_function(numbers, (const char *const[]){"ob", "fl", "fn"}, current, out);
+        }
+        print_cost(numbers, cost, out);
+    }
+    return true;
+}

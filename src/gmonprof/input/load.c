@@ -1,0 +1,78 @@
+#include "input/load.h"
+
+#include "input/files.h"
+#include "input/gmon_reader.h"
+#include "input/recording_reader.h"
+#include "model/progress.h"
+
+static bool load_file(struct profile *profile, const char *path, const struct load_options *options,
+                      GError **error)
+{
+    bool is_live = false;
+    g_autoptr(GByteArray) bytes = files_read(path, &is_live, error);
+
+    if (!bytes)
+        return false;
+    if (!gmon_looks_like(bytes->data, bytes->len))
+        return recording_parse(profile, bytes->data, bytes->len, path, is_live, error);
+    if (!options->symbols.program)
+        return FAIL(error,
+                    "%s: a gmon.out does not name its program; pass --exe PROGRAM, or read "
+                    "the recording (gmon.rec) if there is one",
+                    path);
+    struct binary *program = binary_open(options->symbols.program, options->symbols.sysroot, error);
+    return program && gmon_parse(profile, bytes->data, bytes->len, path, program, error);
+}
+
+static GPtrArray *find_files(struct profile *profile, char *const *paths, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+
+    for (; *paths; paths++) {
+        GPtrArray *found = files_for_path(*paths, unreadable, error);
+        if (!found)
+            return NULL;
+        g_ptr_array_extend_and_steal(files, found);
+    }
+    for (guint i = 0; i < unreadable->len; i++)
+        profile_warn(profile, "%s; leaving it out",
+                     ((GError *)g_ptr_array_index(unreadable, i))->message);
+    return g_steal_pointer(&files);
+}
+
+static void warn_of_processes(struct profile *profile)
+{
+    guint on_wall_clock = 0;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        on_wall_clock += process->header.clock == GMON_CLOCK_WALL;
+        for (guint k = 0; k < process->problems->len; k++)
+            profile_warn(profile, "while %s ran: %s", process->label,
+                         (const char *)g_ptr_array_index(process->problems, k));
+    }
+    if (on_wall_clock && on_wall_clock < profile->processes->len)
+        profile_warn(profile, "these recordings mix wall time with CPU time");
+}
+
+struct profile *load_profile(char *const *paths, const struct load_options *options, GError **error)
+{
+    static char *const here[] = {".", NULL};
+    g_autoptr(Profile) profile = profile_new();
+    g_autoptr(GPtrArray) files = find_files(profile, paths && *paths ? paths : here, error);
+
+    if (!files)
+        return NULL;
+    for (guint i = 0; i < files->len; i++) {
+        bool is_loaded = load_file(profile, g_ptr_array_index(files, i), options, error);
+        progress_show("reading recordings", is_loaded ? i + 1 : files->len, files->len);
+        if (!is_loaded)
+            return NULL;
+    }
+    warn_of_processes(profile);
+    if (!symbolize(profile, &options->symbols, error) ||
+        !filters_apply(&options->filters, profile, error))
+        return NULL;
+    return g_steal_pointer(&profile);
+}

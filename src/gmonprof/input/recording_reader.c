@@ -1,0 +1,259 @@
+#include "input/recording_reader.h"
+
+#include "conventions.h"
+#include "input/byte_order.h"
+#include "recording.h"
+
+#include <string.h>
+
+/* Thirty years: more is damage, and less cannot overflow the sums of a real profile. */
+#define GREATEST_WEIGHT (G_GUINT64_CONSTANT(1) << 60)
+
+enum { UNREAD = 0, IS_A_ROOT = 1 };
+
+/* What became of an arc: nothing, a root, or a node at that depth plus one. */
+struct fate {
+    guint32 depth;
+    guint32 node;
+    guint32 thread;
+};
+
+struct reader {
+    struct profile *profile;
+    struct process *process;
+    const struct gmon_header *header;
+    guint32 size;
+    GHashTable *modules; /* by offset */
+    GHashTable *threads; /* by offset, their index plus one */
+    struct fate *fates;  /* by offset divided by the size of an arc */
+    guint32 unknown_thread;
+    guint64 weight;
+    guint64 damage;
+};
+
+bool recording_parse_header(const void *bytes, gsize size, const char *file,
+                            struct gmon_header *header, GError **error)
+{
+    if (!size)
+        return FAIL(error, "%s: the file is empty", file);
+    if (memcmp(bytes, GMON_MAGIC, MIN(size, GMON_MAGIC_SIZE)) != 0)
+        return FAIL(error, "%s: not a recording (gmon.rec) or a gmon.out file", file);
+    if (size < sizeof *header)
+        return FAIL(error, "%s: the recording is cut short inside its header", file);
+    memcpy(header, bytes, sizeof *header);
+    if (header->version > GMON_FORMAT_VERSION)
+        return FAIL(error,
+                    "%s: the recording has format version %u, and this gmonprof reads up to %u; "
+                    "use a newer gmonprof",
+                    file, header->version, GMON_FORMAT_VERSION);
+    byte_order_convert_header(header);
+    if (!header->version || header->header_size < sizeof *header ||
+        header->header_size % GMON_ALIGNMENT || header->used < header->header_size ||
+        header->used % GMON_ALIGNMENT ||
+        (header->address_size != sizeof(guint32) && header->address_size != sizeof(guint64)))
+        return FAIL(error, "%s: the recording's header is damaged", file);
+    return true;
+}
+
+static bool is_terminated(const struct gmon_chunk *chunk, const char *text)
+{
+    const char *end = (const char *)chunk + chunk->size;
+
+    return text < end && memchr(text, '\0', (gsize)(end - text));
+}
+
+static bool read_module(struct reader *reader, const struct gmon_module *record)
+{
+    if (record->chunk.size <= sizeof *record || !record->path_size ||
+        (guint64)record->path_size + record->image_size > record->chunk.size - sizeof *record ||
+        record->path[record->path_size - 1] || record->build_id_size > GMON_BUILD_ID_SIZE)
+        return false;
+    struct module *module = profile_module(reader->profile, reader->process, record);
+    g_hash_table_insert(reader->modules, GUINT_TO_POINTER(record->chunk.offset), module);
+    if (record->is_program && !reader->process->program)
+        reader->process->program = module;
+    return true;
+}
+
+static bool read_thread(struct reader *reader, const struct gmon_thread *record)
+{
+    if (record->chunk.size < sizeof *record)
+        return false;
+    g_autofree char *name = g_strndup(record->name, sizeof record->name);
+    guint32 index = profile_add_thread(reader->profile, reader->process, record->id, name);
+    g_hash_table_insert(reader->threads, GUINT_TO_POINTER(record->chunk.offset),
+                        GUINT_TO_POINTER(index + 1));
+    return true;
+}
+
+static bool read_note(struct reader *reader, const struct gmon_note *note)
+{
+    if (!is_terminated(&note->chunk, note->text))
+        return false;
+    const char *text = profile_text(reader->profile, "%s", note->text);
+    if (note->key == GMON_NOTE_COMMAND)
+        reader->process->command = text;
+    else if (note->key == GMON_NOTE_HOST)
+        reader->process->host = text;
+    else if (note->key == GMON_NOTE_PROBLEM)
+        g_ptr_array_add(reader->process->problems, (gpointer)text);
+    return true;
+}
+
+static guint32 unknown_thread(struct reader *reader)
+{
+    if (reader->unknown_thread == NO_NODE)
+        reader->unknown_thread =
+            profile_add_thread(reader->profile, reader->process, 0, "[unknown]");
+    return reader->unknown_thread;
+}
+
+static struct site *find_site(struct reader *reader, guint32 place, guint64 address)
+{
+    if (place == GMON_PLACE_CUT || place == GMON_PLACE_UNSAMPLED)
+        return profile_site_at(reader->profile,
+                               place == GMON_PLACE_CUT ? SITE_CUT : SITE_UNSAMPLED);
+
+    guint32 offset = place & ~(guint32)GMON_PLACE_STUB_BIT;
+    struct module *module = place == GMON_PLACE_NO_MODULE
+                                ? profile_generated_module(reader->profile, reader->process)
+                                : g_hash_table_lookup(reader->modules, GUINT_TO_POINTER(offset));
+    if (!module) {
+        reader->damage++;
+        return profile_site_at(reader->profile, SITE_CODE);
+    }
+    struct site *site = profile_site(reader->profile, module, address);
+    if (place & GMON_PLACE_STUB_BIT)
+        site->kind = SITE_STUB;
+    return site;
+}
+
+static guint64 checked_weight(struct reader *reader, guint64 weight)
+{
+    if (weight > GREATEST_WEIGHT - reader->weight) {
+        reader->damage++;
+        return 0;
+    }
+    reader->weight += weight;
+    return weight;
+}
+
+static struct fate add_node(struct reader *reader, struct fate parent, guint32 site, guint64 weight,
+                            guint32 samples)
+{
+    struct node node = {checked_weight(reader, weight), samples, parent.node, site, parent.thread};
+
+    return (struct fate){parent.depth + 1, profile_add_node(reader->profile, node), parent.thread};
+}
+
+static struct fate root_for(guint32 thread)
+{
+    return (struct fate){IS_A_ROOT, NO_NODE, thread};
+}
+
+static void read_arc(struct reader *reader, const struct gmon_arc *arc)
+{
+    gsize slot = (gsize)((const char *)arc - (const char *)reader->header) / sizeof *arc;
+    gsize parent_slot = arc->parent / sizeof *arc;
+
+    if (arc->place == GMON_PLACE_THREAD) {
+        guint32 thread = GPOINTER_TO_UINT(
+            g_hash_table_lookup(reader->threads, GUINT_TO_POINTER((guint32)arc->address)));
+        reader->damage += !thread;
+        reader->fates[slot] = root_for(thread ? thread - 1 : unknown_thread(reader));
+        return;
+    }
+    struct fate parent =
+        parent_slot < slot ? reader->fates[parent_slot] : (struct fate){UNREAD, 0, 0};
+    if (parent.depth == UNREAD || parent.depth > 2 * GMON_GREATEST_DEPTH) {
+        reader->damage++;
+        parent = add_node(reader, root_for(unknown_thread(reader)), SITE_CUT, 0, 0);
+    }
+    reader->fates[slot] = add_node(reader, parent, find_site(reader, arc->place, arc->address)->id,
+                                   arc->weight, arc->samples);
+}
+
+static void read_definitions(struct reader *reader)
+{
+    guint32 covered = reader->header->header_size;
+
+    GMON_FOR_EACH_CHUNK (chunk, reader->header, reader->size) {
+        const void *record = chunk;
+        covered += chunk->size;
+        reader->damage += (chunk->kind == GMON_CHUNK_MODULE && !read_module(reader, record)) ||
+                          (chunk->kind == GMON_CHUNK_THREAD && !read_thread(reader, record)) ||
+                          (chunk->kind == GMON_CHUNK_NOTE && !read_note(reader, record));
+    }
+    /* Only a process that was stopped in mid-write leaves a hole. */
+    reader->damage += reader->header->finished && covered < reader->size;
+}
+
+static void read_entries(struct reader *reader)
+{
+    GMON_FOR_EACH_CHUNK (chunk, reader->header, reader->size) {
+        if (chunk->kind != GMON_CHUNK_ARCS)
+            continue;
+        const struct gmon_arc *arcs = ((const struct gmon_arcs *)(const void *)chunk)->arcs;
+        for (guint32 i = 0, count = gmon_chunk_entries(chunk, sizeof *arcs); i < count; i++)
+            read_arc(reader, &arcs[i]);
+    }
+    if (reader->header->dropped_weight)
+        add_node(reader, root_for(unknown_thread(reader)), SITE_DROPPED,
+                 reader->header->dropped_weight,
+                 (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32));
+}
+
+static void read_recording(struct profile *profile, struct gmon_header *header, guint32 size,
+                           const char *file, bool is_live)
+{
+    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    g_autofree struct fate *fates = g_new0(struct fate, size / sizeof(struct gmon_arc) + 1);
+    struct reader reader = {.profile = profile,
+                            .process = profile_add_process(profile, header, file),
+                            .header = header,
+                            .size = size,
+                            .modules = modules,
+                            .threads = threads,
+                            .fates = fates,
+                            .unknown_thread = NO_NODE};
+
+    reader.process->is_live = is_live;
+    byte_order_convert_chunks(header, size);
+    read_definitions(&reader);
+    profile_label_process(profile, reader.process);
+    read_entries(&reader);
+    if (size < header->used)
+        profile_warn(profile,
+                     "%s: the recording is cut short at %u of %u bytes; showing what is left", file,
+                     size, header->used);
+    else if (reader.damage && !is_live)
+        profile_warn(profile,
+                     "%s: the recording is damaged in %" G_GUINT64_FORMAT
+                     " places; showing what is left",
+                     file, reader.damage);
+}
+
+bool recording_parse(struct profile *profile, guint8 *bytes, gsize size, const char *file,
+                     bool is_live, GError **error)
+{
+    struct gmon_header header;
+
+    if (!recording_parse_header(bytes, size, file, &header, error))
+        return false;
+    for (gsize at = 0;;) {
+        g_autoptr(GError) trouble = NULL;
+        guint32 length = (guint32)MIN(header.used, size - at);
+
+        read_recording(profile, memcpy(bytes + at, &header, sizeof header), length, file, is_live);
+        at += length;
+        /* A process that was killed leaves the rest of its room behind. */
+        if (at == size || is_live || (!header.finished && bytes[at] != GMON_MAGIC[0]))
+            return true;
+        if (!recording_parse_header(bytes + at, size - at, file, &header, &trouble)) {
+            if (bytes[at])
+                profile_warn(profile, "%s, at byte %zu; ignoring the rest", trouble->message, at);
+            return true;
+        }
+    }
+}

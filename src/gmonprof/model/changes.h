@@ -1,0 +1,30 @@
+/* Compares two profiles, function by function. */
+#ifndef GMONPROF_CHANGES_H
+#define GMONPROF_CHANGES_H
+
+#include "model/summary.h"
+
+enum { OLD, NEW };
+
+/* Wider than a 95% interval, because many functions are tested at once. */
+enum { CHANGE_STANDARD_ERRORS = 3 };
+
+struct change {
+    const char *name;
+    const char *module;
+    guint64 self[2];
+    guint64 total[2];
+    double growth; /* of self time, in nanoseconds */
+    double noise;  /* the most that sampling error explains */
+};
+
+/* An array of struct change, largest first. Functions match by name alone, since programs and
+ * libraries get renamed between builds. */
+GPtrArray *changes_between(const struct profile *old, const struct profile *new);
+
+static inline bool change_is_real(const struct change *change)
+{
+    return ABS(change->growth) > change->noise;
+}
+
+#endif

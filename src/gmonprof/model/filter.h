@@ -1,0 +1,34 @@
+/* Narrows a profile to what the user asked for. */
+#ifndef GMONPROF_FILTER_H
+#define GMONPROF_FILTER_H
+
+#include "model/profile.h"
+
+/* Each is a pattern, or null. */
+struct filters {
+    char *process; /* or a pid */
+    char *thread;  /* or a thread id */
+    char *module;  /* of the innermost frame */
+    char *focus;
+    char *ignore;
+};
+
+/* Text matches a pattern that it contains, so that C++ names need no escapes, or that is a regular
+ * expression found in it. */
+struct pattern {
+    const char *literal;
+    GRegex *regex;
+};
+
+struct pattern pattern_new(const char *text);
+bool pattern_matches(const struct pattern *pattern, const char *text);
+void pattern_clear(struct pattern *pattern);
+
+/* Takes the weight off the stacks that do not pass. Fails if that is all of them. */
+bool filters_apply(const struct filters *filters, struct profile *profile, GError **error);
+
+/* The functions with that name, or else those that match it as a pattern. Fails if there are none,
+ * or several of different names. */
+GPtrArray *filters_find_functions(const struct profile *profile, const char *name, GError **error);
+
+#endif

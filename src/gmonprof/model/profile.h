@@ -1,0 +1,152 @@
+/* The one model that every command works on: the stacks of any number of processes, as a tree of
+ * code addresses. Weights are in nanoseconds. All text has been through text_make_safe, but for the
+ * paths that are opened. The profile owns everything that it points to. */
+#ifndef GMONPROF_PROFILE_H
+#define GMONPROF_PROFILE_H
+
+#include "format.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define PROFILE_ERROR g_quark_from_static_string("gmonprof")
+#define FAIL(error, ...) (g_set_error(error, PROFILE_ERROR, 0, __VA_ARGS__), false)
+
+#define NS_PER_SECOND 1e9
+#define NO_NODE G_MAXUINT32
+
+struct process {
+    struct gmon_header header;
+    const char *file; /* where it was read from */
+    const char *command;
+    const char *host;
+    const char *label; /* the program's name, pid and rank */
+    GPtrArray *problems;
+    struct module *program;
+    struct module *generated; /* stands for all its code that is in no module */
+    bool is_live;
+    bool has_stacks; /* false for a gmon.out, which has only self time */
+    bool is_selected;
+};
+
+struct thread {
+    struct process *process;
+    guint32 id; /* 0 for all that share the name */
+    const char *name;
+    const char *label;
+    bool is_selected;
+};
+
+struct module {
+    guint id;
+    const char *path;
+    const char *name;
+    const char *build_id;       /* in hex, or empty */
+    struct gmon_module *record; /* null for generated code */
+    const struct process *first_user;
+    GHashTable *sites;
+};
+
+struct function {
+    guint id;
+    const char *name;
+    const char *bare_name; /* without a C++ parameter list */
+    const char *symbol;    /* as the linker has it */
+    const char *file;      /* null if unknown */
+    guint line;
+    const struct module *module; /* null for a marker, such as [cut] */
+    guint64 calls;               /* counted ones; never samples */
+};
+
+/* Equal locations are the same pointer. */
+struct location {
+    struct function *function;
+    const char *file;
+    guint line;
+};
+
+enum site_kind { SITE_CODE, SITE_STUB, SITE_CUT, SITE_UNSAMPLED, SITE_DROPPED, SITE_KINDS };
+
+struct site {
+    guint64 address; /* first, as the key of its table */
+    guint id;
+    enum site_kind kind;
+    struct module *module;
+    /* Set by symbolize: the function at the address, then those inlined in it. */
+    const struct location **locations;
+    guint location_count;
+};
+
+/* A node comes after its parent. */
+struct node {
+    guint64 weight; /* of the stacks that end here */
+    guint32 samples;
+    guint32 parent;
+    guint32 site;
+    guint32 thread;
+};
+
+struct call {
+    const struct process *process;
+    const struct site *from;
+    const struct site *to;
+    guint64 count;
+};
+
+struct profile {
+    GPtrArray *processes;
+    GPtrArray *threads;
+    GPtrArray *modules;
+    GPtrArray *sites;
+    GPtrArray *functions;
+    GArray *nodes;
+    GArray *calls;
+    GPtrArray *warnings;
+    guint64 weight_before_filters;
+
+    GStringChunk *strings;
+    GHashTable *modules_by_key;
+    GHashTable *functions_by_key;
+    GHashTable *locations;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+typedef struct profile Profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+const char *profile_keep(struct profile *profile, const char *bytes);
+/* Keeps the safe form of the formatted text. */
+const char *profile_text(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+struct process *profile_add_process(struct profile *profile, const struct gmon_header *header,
+                                    const char *file);
+/* Call once the process has its program and command, and before it has threads. */
+void profile_label_process(struct profile *profile, struct process *process);
+guint32 profile_add_thread(struct profile *profile, struct process *process, guint32 id,
+                           const char *name);
+guint32 profile_add_node(struct profile *profile, struct node node);
+
+/* These find the thing, or add it. */
+struct module *profile_module(struct profile *profile, const struct process *process,
+                              const struct gmon_module *record);
+struct module *profile_generated_module(struct profile *profile, struct process *process);
+struct site *profile_site(struct profile *profile, struct module *module, guint64 address);
+/* `scope` tells apart static functions of one name in one module. */
+struct function *profile_function(struct profile *profile, const struct function *facts,
+                                  const char *scope);
+const struct location *profile_location(struct profile *profile, struct location location);
+
+static inline const struct location *site_innermost(const struct site *site)
+{
+    return site->locations[site->location_count - 1];
+}
+
+/* The first sites are the markers, by kind. */
+static inline struct site *profile_site_at(const struct profile *profile, guint id)
+{
+    return g_ptr_array_index(profile->sites, id);
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "model/rebuild.h"
+
+#include "table.h"
+
+#include <string.h>
+
+enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32 };
+
+/* A process's nodes are consecutive, and so are its calls. */
+struct span {
+    const struct process *process;
+    guint first_node, end_node;
+    guint first_call, end_call;
+};
+
+struct builder {
+    const struct profile *profile;
+    const struct module *program;
+    struct gmon_arena arena;
+    struct gmon_table table;
+    GHashTable *offsets; /* of modules and threads */
+};
+
+static const struct node *node_at(const struct profile *profile, guint index)
+{
+    return &g_array_index(profile->nodes, struct node, index);
+}
+
+static const struct thread *thread_of(const struct profile *profile, guint node)
+{
+    return g_ptr_array_index(profile->threads, node_at(profile, node)->thread);
+}
+
+static GArray *find_spans(const struct profile *profile, const struct module *program)
+{
+    GArray *spans = g_array_new(false, false, sizeof(struct span));
+    struct span span = {0};
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        span = (struct span){g_ptr_array_index(profile->processes, i), span.end_node, span.end_node,
+                             span.end_call, span.end_call};
+        while (span.end_node < profile->nodes->len &&
+               thread_of(profile, span.end_node)->process == span.process)
+            span.end_node++;
+        while (span.end_call < profile->calls->len &&
+               g_array_index(profile->calls, struct call, span.end_call).process == span.process)
+            span.end_call++;
+        if (span.process->is_selected && (!program || span.process->program == program))
+            g_array_append_val(spans, span);
+    }
+    return spans;
+}
+
+static guint32 place_module(struct builder *builder, const struct module *module)
+{
+    guint32 offset = GPOINTER_TO_UINT(g_hash_table_lookup(builder->offsets, module));
+
+    if (!offset && module && module->record) {
+        struct gmon_module facts = *module->record;
+        facts.is_program = module == builder->program;
+        offset = gmon_recording_add_module(&builder->arena, &facts, module->path,
+                                           module->record->path + facts.path_size);
+        g_hash_table_insert(builder->offsets, (gpointer)module, GUINT_TO_POINTER(offset));
+    }
+    return offset;
+}
+
+static guint32 place_thread(struct builder *builder, const struct thread *thread)
+{
+    guint32 offset = GPOINTER_TO_UINT(g_hash_table_lookup(builder->offsets, thread));
+
+    if (!offset) {
+        offset = gmon_recording_add_thread(&builder->arena, thread->id, thread->name);
+        g_hash_table_insert(builder->offsets, (gpointer)thread, GUINT_TO_POINTER(offset));
+    }
+    return offset;
+}
+
+static struct gmon_frame frame_of(struct builder *builder, const struct site *site)
+{
+    if (!site->module)
+        return (struct gmon_frame){0,
+                                   site->kind == SITE_CUT ? GMON_PLACE_CUT : GMON_PLACE_UNSAMPLED};
+    guint32 place = place_module(builder, site->module);
+    return (struct gmon_frame){site->address, place | (place && site->kind == SITE_STUB)};
+}
+
+static void add_span(struct builder *builder, const struct span *span)
+{
+    const struct profile *profile = builder->profile;
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct gmon_frame));
+
+    for (guint i = span->first_node; i < span->end_node; i++) {
+        const struct node *node = node_at(profile, i);
+        guint32 arc = 0;
+
+        if (node->weight && node->site != SITE_DROPPED) {
+            g_array_set_size(frames, 0);
+            for (guint32 at = i; at != NO_NODE; at = node_at(profile, at)->parent) {
+                struct gmon_frame frame =
+                    frame_of(builder, profile_site_at(profile, node_at(profile, at)->site));
+                g_array_append_val(frames, frame);
+            }
+            arc = gmon_table_find(&builder->table, place_thread(builder, thread_of(profile, i)),
+                                  (const void *)frames->data, frames->len);
+        }
+        gmon_table_charge(&builder->table, arc, node->weight, node->samples);
+    }
+}
+
+static void describe(struct builder *builder, const struct process *process)
+{
+    struct gmon_header *header = gmon_arena_header(&builder->arena);
+    struct gmon_header fresh = *header;
+
+    *header = process->header;
+    memcpy(header->magic, fresh.magic, sizeof fresh.magic);
+    header->version = fresh.version;
+    header->big_endian = fresh.big_endian;
+    header->header_size = fresh.header_size;
+    header->used = fresh.used;
+    header->capacity = fresh.capacity;
+    header->dropped_weight = 0; /* it comes back through its node */
+    header->dropped_samples = 0;
+    gmon_recording_add_note(&builder->arena, GMON_NOTE_COMMAND, process->command);
+    gmon_recording_add_note(&builder->arena, GMON_NOTE_HOST, process->host);
+    for (guint i = 0; i < process->problems->len; i++)
+        gmon_recording_add_note(&builder->arena, GMON_NOTE_PROBLEM,
+                                g_ptr_array_index(process->problems, i));
+    place_module(builder, builder->program);
+}
+
+static guint64 size_of_modules(const struct profile *profile)
+{
+    guint64 size = 0;
+
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct gmon_module *record =
+            ((const struct module *)g_ptr_array_index(profile->modules, i))->record;
+        size +=
+            record ? sizeof *record + record->path_size + record->image_size + GMON_ALIGNMENT : 0;
+    }
+    return size;
+}
+
+/* A node needs an arc, and at worst a thread with a root of its own. */
+static guint64 size_of_span(const struct span *span)
+{
+    const struct process *process = span->process;
+    guint64 size = SLACK + strlen(process->command) + strlen(process->host);
+
+    for (guint i = 0; i < process->problems->len; i++)
+        size += NOTE_OVERHEAD + strlen(g_ptr_array_index(process->problems, i));
+    return size + (guint64)(span->end_node - span->first_node + span->end_call - span->first_call) *
+                      4 * sizeof(struct gmon_arc);
+}
+
+static bool build(const struct profile *profile, const struct span *spans, guint count,
+                  guint64 module_size, GByteArray *out, GError **error)
+{
+    guint64 capacity = 2 * module_size;
+
+    for (guint i = 0; i < count; i++)
+        capacity += size_of_span(&spans[i]);
+    capacity = MIN(capacity, G_MAXUINT32 - SLACK);
+
+    g_autofree guint8 *memory = g_malloc0(capacity);
+    g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
+    struct builder builder = {profile, spans->process->program, {.base = memory}, {0}, offsets};
+    builder.table.arena = &builder.arena;
+    gmon_recording_init(&builder.arena, (guint32)capacity);
+    describe(&builder, spans->process);
+    for (guint i = 0; i < count; i++)
+        add_span(&builder, &spans[i]);
+
+    struct gmon_header *header = gmon_arena_header(&builder.arena);
+    if (header->used > G_MAXUINT32 / 4 * 3 - out->len)
+        return FAIL(error, "the result would be over 3 GiB; use filters, or fewer recordings");
+    header->capacity = header->used;
+    g_byte_array_append(out, memory, header->used);
+    return true;
+}
+
+GBytes *rebuild_processes(const struct profile *profile, GError **error)
+{
+    g_autoptr(GArray) spans = find_spans(profile, NULL);
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    guint64 module_size = size_of_modules(profile);
+
+    for (guint i = 0; i < spans->len; i++)
+        if (!build(profile, &g_array_index(spans, struct span, i), 1, module_size, out, error))
+            return NULL;
+    return g_byte_array_free_to_bytes(g_steal_pointer(&out));
+}
+
+GBytes *rebuild_program(const struct profile *profile, const struct module *program, GError **error)
+{
+    g_autoptr(GArray) spans = find_spans(profile, program);
+    g_autoptr(GByteArray) out = g_byte_array_new();
+
+    if (!build(profile, (const void *)spans->data, spans->len, size_of_modules(profile), out,
+               error))
+        return NULL;
+    return g_byte_array_free_to_bytes(g_steal_pointer(&out));
+}

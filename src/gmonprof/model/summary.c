@@ -1,0 +1,196 @@
+#include "model/summary.h"
+
+#include "conventions.h"
+#include "model/text.h"
+
+#include <math.h>
+
+/* Smaller amounts are not worth a sentence. */
+static const double NOTABLE_SHARE = 0.005;
+
+static void add_nodes(struct summary *summary, const struct profile *profile)
+{
+    g_autofree bool *is_cut = g_new(bool, profile->nodes->len);
+    g_autofree bool *has_time = g_new0(bool, profile->threads->len);
+    double sampled = 0;
+    double squares = 0;
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+
+        is_cut[i] = node->site == SITE_CUT || (node->parent != NO_NODE && is_cut[node->parent]);
+        summary->weight += node->weight;
+        summary->samples += node->samples;
+        summary->cut_weight += is_cut[i] ? node->weight : 0;
+        summary->cut_samples += is_cut[i] ? node->samples : 0;
+        if (node->weight && node->site != SITE_DROPPED && !has_time[node->thread]) {
+            has_time[node->thread] = true;
+            summary->threads++;
+        }
+        if (node->samples) {
+            sampled += (double)node->weight;
+            squares += (double)node->weight * (double)node->weight / node->samples;
+        }
+    }
+    summary->effective_samples = squares ? sampled * sampled / squares : 0;
+}
+
+static guint64 excess(guint64 amount, guint64 over)
+{
+    return amount > over ? amount - over : 0;
+}
+
+static void add_processes(struct summary *summary, const struct profile *profile)
+{
+    guint64 cpu_time = 0;
+    guint64 whole_runs = 0;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        const struct gmon_header *header = &process->header;
+
+        cpu_time += header->cpu_time;
+        whole_runs += header->is_first ? header->cpu_time + header->children_cpu_time : 0;
+        summary->estimated_weight += header->estimated_weight;
+        summary->paused_weight += header->paused_weight;
+        summary->dropped_weight += header->dropped_weight;
+        summary->dropped_samples += header->dropped_samples;
+        summary->dropped_calls += header->dropped_calls;
+        summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
+        summary->has_stacks |= process->has_stacks;
+        if (!process->is_selected)
+            continue;
+        summary->processes++;
+        summary->live_processes += process->is_live;
+        summary->killed_processes += !process->is_live && !header->finished;
+        if (!summary->main_process || header->is_first)
+            summary->main_process = process;
+    }
+    guint64 accounted = summary->unfiltered_weight + summary->paused_weight;
+    summary->elapsed = summary->is_wall_time ? accounted : MAX(cpu_time, accounted);
+    summary->unrecorded_children = summary->is_wall_time ? 0 : excess(whole_runs, summary->elapsed);
+    summary->sampled_weight = excess(summary->unfiltered_weight, summary->estimated_weight);
+}
+
+struct summary summary_of(const struct profile *profile)
+{
+    struct summary summary = {.unfiltered_weight = profile->weight_before_filters,
+                              .has_calls = profile->calls->len};
+
+    add_nodes(&summary, profile);
+    add_processes(&summary, profile);
+    return summary;
+}
+
+/* Agresti and Coull's form, which stays above zero at 0% and 100%. */
+double summary_error(const struct summary *summary, guint64 weight)
+{
+    double samples = summary->effective_samples + 4;
+    double share =
+        (MIN(summary_share(summary, weight), 1) * summary->effective_samples + 2) / samples;
+
+    return sqrt(share * (1 - share) / samples);
+}
+
+double summary_time_error(const struct summary *summary, guint64 weight)
+{
+    struct summary whole = *summary;
+
+    whole.weight = summary->unfiltered_weight;
+    if (summary->weight)
+        whole.effective_samples *= (double)whole.weight / (double)summary->weight;
+    return (double)whole.weight * summary_error(&whole, weight);
+}
+
+const char *summary_clock_name(const struct process *process)
+{
+    static const char *const names[] = {GMON_CLOCK_NAMES};
+    guint32 clock = process->header.clock;
+
+    return clock && clock < G_N_ELEMENTS(names) ? names[clock] : "unknown";
+}
+
+static char *describe_totals(const struct summary *summary)
+{
+    const struct process *process = summary->main_process;
+    g_autofree char *time = text_duration((double)summary->weight);
+    g_autofree char *samples = text_count(summary->samples);
+    GString *line = g_string_new("");
+
+    g_string_printf(line, "%s of %s time in %s samples", time,
+                    summary->is_wall_time ? "wall" : "CPU", samples);
+    if (summary->has_stacks)
+        g_string_append_printf(line, " (%s clock, %u Hz); %u process%s, %u thread%s",
+                               summary_clock_name(process), process->header.rate,
+                               summary->processes, summary->processes == 1 ? "" : "es",
+                               summary->threads, summary->threads == 1 ? "" : "s");
+    return g_string_free(line, false);
+}
+
+static double percent(guint64 part, guint64 whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static void note_share(GPtrArray *lines, guint64 part, guint64 whole, const char *what)
+{
+    if ((double)part > NOTABLE_SHARE * (double)whole)
+        g_ptr_array_add(lines, g_strdup_printf("%.1f%% %s", percent(part, whole), what));
+}
+
+static void describe_coverage(const struct summary *summary, GPtrArray *lines)
+{
+    guint64 whole = summary->elapsed;
+
+    g_ptr_array_add(
+        lines, g_strdup_printf("%.1f%% of the %s time was sampled; %" G_GUINT64_FORMAT
+                               " stacks cut (%.1f%%), %" G_GUINT64_FORMAT " dropped (%.1f%%)",
+                               percent(summary->sampled_weight, whole),
+                               summary->is_wall_time ? "wall" : "CPU", summary->cut_samples,
+                               percent(summary->cut_weight, summary->weight),
+                               summary->dropped_samples, percent(summary->dropped_weight, whole)));
+    note_share(lines, summary->estimated_weight, whole,
+               "came after a thread's last sample or in threads too short for one; its place is "
+               "estimated");
+    note_share(lines, summary->paused_weight, whole, "passed while sampling was paused");
+    note_share(lines, excess(whole, summary->unfiltered_weight + summary->paused_weight), whole,
+               "was not seen, and is not shown");
+    if ((double)summary->unrecorded_children > 4 * NOTABLE_SHARE * (double)whole) {
+        g_autofree char *time = text_duration((double)summary->unrecorded_children);
+        g_ptr_array_add(
+            lines,
+            g_strdup_printf(
+                "%s more went to starting child processes, or to ones that are not in this profile",
+                time));
+    }
+    if (summary->dropped_calls)
+        g_ptr_array_add(lines, g_strdup_printf("%" G_GUINT64_FORMAT
+                                               " calls were not counted, for lack of room",
+                                               summary->dropped_calls));
+    if (summary->live_processes)
+        g_ptr_array_add(
+            lines, g_strdup_printf("still running: %u of the processes", summary->live_processes));
+    if (summary->killed_processes)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("ended without writing gmon.out: %u of the processes",
+                                        summary->killed_processes));
+}
+
+char **summary_describe(const struct summary *summary)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    const struct process *process = summary->main_process;
+
+    g_ptr_array_add(lines, g_strdup(process->command[0] ? process->command : process->label));
+    g_ptr_array_add(lines, describe_totals(summary));
+    if (summary->has_stacks)
+        describe_coverage(summary, lines);
+    else
+        g_ptr_array_add(lines, g_strdup("a gmon.out holds no stacks, so total time is self time"));
+    if (summary->weight != summary->unfiltered_weight)
+        g_ptr_array_add(
+            lines, g_strdup_printf("the filters keep %.1f%% of the profile; shares are of that",
+                                   percent(summary->weight, summary->unfiltered_weight)));
+    g_ptr_array_add(lines, NULL);
+    return (char **)g_ptr_array_free(lines, false);
+}

@@ -1,0 +1,58 @@
+/* How much of the truth a profile holds. */
+#ifndef GMONPROF_SUMMARY_H
+#define GMONPROF_SUMMARY_H
+
+#include "model/profile.h"
+
+struct summary {
+    guint64 weight; /* after the filters */
+    guint64 samples;
+    guint64 cut_weight;
+    guint64 cut_samples;
+    double effective_samples; /* of equal weight, that would be as precise */
+    guint threads;
+    guint processes;
+
+    /* Of the whole processes, whatever the filters. */
+    guint64 unfiltered_weight;
+    guint64 elapsed; /* the time that there was to sample */
+    guint64 sampled_weight;
+    guint64 estimated_weight;
+    guint64 paused_weight;
+    guint64 dropped_weight;
+    guint64 dropped_samples;
+    guint64 dropped_calls;
+    guint64 unrecorded_children; /* CPU time of children that left no recording */
+    guint live_processes;
+    guint killed_processes;
+    const struct process *main_process;
+    bool is_wall_time;
+    bool has_stacks;
+    bool has_calls;
+};
+
+struct summary summary_of(const struct profile *profile);
+
+static inline double summary_share(const struct summary *summary, guint64 weight)
+{
+    return summary->weight ? (double)weight / (double)summary->weight : 0;
+}
+
+/* The standard error of that share. */
+double summary_error(const struct summary *summary, guint64 weight);
+
+/* Half the width of its 95% interval. */
+static inline double summary_margin(const struct summary *summary, guint64 weight)
+{
+    return 1.96 * summary_error(summary, weight);
+}
+
+/* The standard error of the weight itself. Only the unfiltered total is measured exactly. */
+double summary_time_error(const struct summary *summary, guint64 weight);
+
+/* In sentences, for the top of a report. To g_strfreev. */
+char **summary_describe(const struct summary *summary);
+
+const char *summary_clock_name(const struct process *process);
+
+#endif

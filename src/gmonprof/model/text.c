@@ -1,0 +1,62 @@
+#include "model/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static bool is_unsafe(gunichar character)
+{
+    if (!g_unichar_validate(character))
+        return true;
+    GUnicodeType type = g_unichar_type(character);
+    return type == G_UNICODE_CONTROL || type == G_UNICODE_FORMAT ||
+           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+char *text_make_safe(const char *bytes)
+{
+    GString *safe = g_string_sized_new(strlen(bytes));
+
+    while (*bytes) {
+        if (g_ascii_isprint(*bytes)) {
+            g_string_append_c(safe, *bytes++);
+        } else if (is_unsafe(g_utf8_get_char_validated(bytes, -1))) {
+            g_string_append_printf(safe, "\\x%02x", (guchar)*bytes++);
+        } else {
+            g_string_append_unichar(safe, g_utf8_get_char(bytes));
+            bytes = g_utf8_next_char(bytes);
+        }
+    }
+    return g_string_free(safe, false);
+}
+
+char *text_hex(const guint8 *bytes, gsize size)
+{
+    GString *hex = g_string_new("");
+
+    for (gsize i = 0; i < size; i++)
+        g_string_append_printf(hex, "%02x", bytes[i]);
+    return g_string_free(hex, false);
+}
+
+char *text_duration(double nanoseconds)
+{
+    double size = ABS(nanoseconds);
+
+    if (size >= 1e9)
+        return g_strdup_printf("%.2f s", nanoseconds / 1e9);
+    if (size >= 1e6)
+        return g_strdup_printf("%.1f ms", nanoseconds / 1e6);
+    if (size >= 1e3)
+        return g_strdup_printf("%.1f us", nanoseconds / 1e3);
+    return size ? g_strdup_printf("%.0f ns", nanoseconds) : g_strdup("0");
+}
+
+char *text_count(guint64 count)
+{
+    GString *text = g_string_new("");
+
+    g_string_printf(text, "%" G_GUINT64_FORMAT, count);
+    for (gssize at = (gssize)text->len - 3; at > 0; at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, false);
+}

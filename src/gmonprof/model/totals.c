@@ -1,0 +1,101 @@
+#include "model/totals.h"
+
+#include "model/stacks.h"
+
+#include <string.h>
+
+struct adder {
+    enum grouping grouping;
+    GHashTable *by_subject;
+    GPtrArray *totals;
+};
+
+static struct total *find_total(struct adder *adder, const void *subject, const char *name)
+{
+    struct total *total = g_hash_table_lookup(adder->by_subject, subject);
+
+    if (!total) {
+        total = g_new(struct total, 1);
+        *total = (struct total){.subject = subject, .name = name};
+        g_hash_table_insert(adder->by_subject, (gpointer)subject, total);
+        g_ptr_array_add(adder->totals, total);
+    }
+    return total;
+}
+
+/* A marker such as [cut] stands as its own module. */
+static struct total *total_of_frame(struct adder *adder, const struct stack *stack, guint index)
+{
+    const struct location *location = stack->frames[index];
+    const struct function *function = location->function;
+    const char *module = function->module ? function->module->name : function->name;
+
+    switch (adder->grouping) {
+    case BY_FUNCTION:
+        return find_total(adder, function, function->name);
+    case BY_MODULE:
+        return find_total(adder, module, module);
+    case BY_THREAD:
+        return find_total(adder, stack->thread, stack->thread->label);
+    case BY_PROCESS:
+        return find_total(adder, stack->thread->process, stack->thread->process->label);
+    default:
+        return find_total(adder, location, function->name);
+    }
+}
+
+static void add_stack(const struct stack *stack, void *context)
+{
+    struct adder *adder = context;
+    guint depth = adder->grouping == BY_THREAD || adder->grouping == BY_PROCESS ? 1 : stack->depth;
+
+    for (guint i = 0; i < depth; i++) {
+        struct total *total = total_of_frame(adder, stack, i);
+        if (i == 0) {
+            total->self += stack->node->weight;
+            total->samples += stack->node->samples;
+        }
+        if (total->last_stack != stack->node)
+            total->total += stack->node->weight;
+        total->last_stack = stack->node;
+    }
+}
+
+static int falling(guint64 a, guint64 b)
+{
+    return (a < b) - (a > b);
+}
+
+static int by_self(gconstpointer first, gconstpointer second)
+{
+    const struct total *a = *(const struct total *const *)first;
+    const struct total *b = *(const struct total *const *)second;
+
+    return falling(a->self, b->self) ?: falling(a->total, b->total) ?: strcmp(a->name, b->name);
+}
+
+static int by_total(gconstpointer first, gconstpointer second)
+{
+    return falling((*(const struct total *const *)first)->total,
+                   (*(const struct total *const *)second)->total);
+}
+
+GPtrArray *totals_by(const struct profile *profile, enum grouping grouping)
+{
+    g_autoptr(GHashTable) by_subject = g_hash_table_new(NULL, NULL);
+    struct adder adder = {grouping, by_subject, g_ptr_array_new_with_free_func(g_free)};
+
+    stacks_visit(profile, add_stack, &adder);
+    for (guint i = 0; grouping == BY_FUNCTION && i < profile->functions->len; i++) {
+        const struct function *function = g_ptr_array_index(profile->functions, i);
+        if (function->calls)
+            find_total(&adder, function, function->name);
+    }
+    g_ptr_array_sort(adder.totals, by_self);
+    return adder.totals;
+}
+
+void totals_sort_by_total(GPtrArray *totals)
+{
+    g_ptr_array_sort(totals, by_total);
+}

@@ -1,0 +1,139 @@
+#include "model/stacks.h"
+#include "report/reports.h"
+
+struct neighbour {
+    const struct function *function;
+    guint64 weight;
+    guint64 calls;
+    const struct node *last_stack;
+};
+
+struct neighbours {
+    const struct function *centre;
+    struct neighbour *callers; /* both by function id */
+    struct neighbour *callees;
+    guint64 self;
+    guint64 total;
+};
+
+static void charge(struct neighbour *all, const struct function *function,
+                   const struct stack *stack)
+{
+    struct neighbour *neighbour = &all[function->id];
+
+    neighbour->function = function;
+    if (neighbour->last_stack != stack->node)
+        neighbour->weight += stack->node->weight;
+    neighbour->last_stack = stack->node;
+}
+
+static void add_stack(const struct stack *stack, void *context)
+{
+    struct neighbours *around = context;
+    bool is_present = false;
+
+    for (guint i = 0; i < stack->depth; i++) {
+        if (stack->frames[i]->function != around->centre)
+            continue;
+        is_present = true;
+        if (i + 1 < stack->depth)
+            charge(around->callers, stack->frames[i + 1]->function, stack);
+        if (i > 0)
+            charge(around->callees, stack->frames[i - 1]->function, stack);
+        else
+            around->self += stack->node->weight;
+    }
+    around->total += is_present ? stack->node->weight : 0;
+}
+
+static void add_calls(struct neighbours *around, const GArray *calls)
+{
+    for (guint i = 0; i < calls->len; i++) {
+        const struct call *call = &g_array_index(calls, struct call, i);
+        const struct function *from = site_innermost(call->from)->function;
+        const struct function *to = call->to->locations[0]->function;
+
+        if (to == around->centre) {
+            around->callers[from->id].function = from;
+            around->callers[from->id].calls += call->count;
+        }
+        if (from == around->centre) {
+            around->callees[to->id].function = to;
+            around->callees[to->id].calls += call->count;
+        }
+    }
+}
+
+static int heaviest_first(gconstpointer first, gconstpointer second)
+{
+    const struct neighbour *a = first;
+    const struct neighbour *b = second;
+
+    return (a->weight < b->weight) - (a->weight > b->weight)
+               ?: (a->calls < b->calls) - (a->calls > b->calls);
+}
+
+static void add_json(const struct report *report, json_object *rows,
+                     const struct neighbour *neighbour)
+{
+    json_object *row = json_append_object(rows);
+
+    json_set_function(row, neighbour->function);
+    json_set_seconds(row, "seconds", (double)neighbour->weight);
+    json_set_real(row, "percent", 100 * summary_share(&report->summary, neighbour->weight));
+    json_set_real(row, "error", 100 * summary_margin(&report->summary, neighbour->weight));
+    if (neighbour->calls)
+        json_set_count(row, "calls", neighbour->calls);
+}
+
+static void print_list(const struct report *report, const char *title, const GArray *list)
+{
+    const struct summary *summary = &report->summary;
+    struct table *table =
+        TABLE_NEW("share", "±", "time", summary->has_calls ? "calls" : NULL, title, "<module");
+
+    for (guint i = 0; i < report_rows(report, list->len); i++) {
+        const struct neighbour *neighbour = &g_array_index(list, struct neighbour, i);
+        table_add_share(table, summary, neighbour->weight);
+        table_add_margin(table, summary, neighbour->weight);
+        table_add_time(table, (double)neighbour->weight);
+        if (summary->has_calls)
+            table_add_count(table, neighbour->calls);
+        table_add(table, STYLE_PLAIN, "%s", neighbour->function->name);
+        table_add(table, STYLE_FAINT, "%s", module_name_of(neighbour->function));
+    }
+    fputc('\n', report->screen.out);
+    table_print(table, &report->screen);
+    report_omitted(report, list->len);
+}
+
+static void show_list(const struct report *report, json_object *json, const char *title,
+                      const struct neighbour *all)
+{
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof *all);
+    json_object *rows = json ? json_set_array(json, title + 1) : NULL;
+
+    for (guint i = 0; i < report->profile->functions->len; i++)
+        if (all[i].function)
+            g_array_append_val(list, all[i]);
+    g_array_sort(list, heaviest_first);
+    for (guint i = 0; rows && i < report_rows(report, list->len); i++)
+        add_json(report, rows, &g_array_index(list, struct neighbour, i));
+    if (!rows && list->len)
+        print_list(report, title, list);
+}
+
+void report_callers(const struct report *report, const struct function *function)
+{
+    g_autofree struct neighbour *callers =
+        g_new0(struct neighbour, report->profile->functions->len);
+    g_autofree struct neighbour *callees =
+        g_new0(struct neighbour, report->profile->functions->len);
+    struct neighbours around = {.centre = function, .callers = callers, .callees = callees};
+
+    stacks_visit(report->profile, add_stack, &around);
+    add_calls(&around, report->profile->calls);
+    json_object *json = report_function_heading(report, function, around.self, around.total);
+    show_list(report, json, "<callers", callers);
+    show_list(report, json, "<callees", callees);
+}

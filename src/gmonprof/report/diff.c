@@ -1,0 +1,110 @@
+#include "model/changes.h"
+#include "model/text.h"
+#include "report/reports.h"
+
+#include <math.h>
+
+static double percent_of(double amount, const struct summary *old)
+{
+    return 100 * amount / (double)MAX(old->weight, 1);
+}
+
+static void write_json(const struct report *report, const struct summary *old,
+                       const GPtrArray *changes)
+{
+    json_object *rows = json_set_array(report->json, "functions");
+
+    for (guint i = 0; i < report_rows(report, changes->len); i++) {
+        const struct change *change = g_ptr_array_index(changes, i);
+        json_object *row = json_append_object(rows);
+        json_set_text(row, "name", change->name);
+        json_set_text(row, "module", change->module);
+        json_set_seconds(row, "old_self_seconds", (double)change->self[OLD]);
+        json_set_seconds(row, "new_self_seconds", (double)change->self[NEW]);
+        json_set_seconds(row, "old_total_seconds", (double)change->total[OLD]);
+        json_set_seconds(row, "new_total_seconds", (double)change->total[NEW]);
+        json_set_real(row, "change_percent", percent_of(change->growth, old));
+        json_set_real(row, "noise_percent", percent_of(change->noise, old));
+        json_object_object_add(row, "significant", json_object_new_boolean(change_is_real(change)));
+    }
+}
+
+static void print_heading(const struct report *report, const struct summary *old)
+{
+    const struct summary *new = &report->summary;
+    g_autofree char *before = text_duration((double)old->weight);
+    g_autofree char *after = text_duration((double)new->weight);
+    g_autofree char *line =
+        g_strdup_printf("%s -> %s (%+.1f%%)", before, after,
+                        percent_of((double)new->weight - (double)old->weight, old));
+
+    screen_line(&report->screen, STYLE_BOLD, line);
+    screen_line(
+        &report->screen, STYLE_PLAIN,
+        "Self time. A change is a percentage of the old total; * marks one beyond sampling error.");
+    fputc('\n', report->screen.out);
+}
+
+static void print_table(const struct report *report, const struct summary *old,
+                        const GPtrArray *changes)
+{
+    struct table *table = TABLE_NEW("", "change", "noise", "old", "new", "<function", "<module");
+    guint rows = 0;
+
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = g_ptr_array_index(changes, i);
+        enum style style = !change_is_real(change) ? STYLE_FAINT
+                           : change->growth > 0    ? STYLE_RED
+                                                   : STYLE_GREEN;
+
+        if ((!change->self[OLD] && !change->self[NEW]) || (++rows > report->limit && report->limit))
+            continue;
+        table_add(table, style, "%s", change_is_real(change) ? "*" : "");
+        table_add(table, style, "%+.1f%%", percent_of(change->growth, old));
+        table_add(table, STYLE_FAINT, "±%.1f", percent_of(change->noise, old));
+        table_add_time(table, (double)change->self[OLD]);
+        table_add_time(table, (double)change->self[NEW]);
+        table_add(table, STYLE_PLAIN, "%s", change->name);
+        table_add(table, STYLE_FAINT, "%s", change->module);
+    }
+    print_heading(report, old);
+    table_print(table, &report->screen);
+    report_omitted(report, rows);
+}
+
+static struct change change_of_whole(const struct summary *old, const struct summary *new)
+{
+    return (struct change){.name = "the total time",
+                           .growth = (double)new->weight - (double)old->weight,
+                           .noise =
+                               CHANGE_STANDARD_ERRORS *hypot(summary_time_error(old, old->weight),
+                                                             summary_time_error(new, new->weight))};
+}
+
+double report_diff(const struct profile *old, const struct profile *new, bool as_json, guint limit,
+                   const char **culprit)
+{
+    const struct summary before = summary_of(old);
+    struct report report = {new, summary_of(new), screen_of(stdout), NULL, limit};
+    g_autoptr(GPtrArray) changes = changes_between(old, new);
+    const struct change whole = change_of_whole(&before, &report.summary);
+    double worst = 0;
+
+    if (as_json) {
+        report.json = json_object_new_object();
+        json_object_object_add(report.json, "old", json_of_summary(&before, old));
+        json_object_object_add(report.json, "new", json_of_summary(&report.summary, new));
+        write_json(&report, &before, changes);
+    } else {
+        print_table(&report, &before, changes);
+    }
+    report_end(&report);
+    for (guint i = 0; i <= changes->len; i++) {
+        const struct change *change = i < changes->len ? g_ptr_array_index(changes, i) : &whole;
+        if (change_is_real(change) && change->growth > worst) {
+            worst = change->growth;
+            *culprit = change->name;
+        }
+    }
+    return percent_of(worst, &before);
+}

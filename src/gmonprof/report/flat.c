@@ -1,0 +1,136 @@
+#include "model/text.h"
+#include "report/reports.h"
+
+static const struct {
+    const char *key;
+    const char *title;
+    const char *detail_title;
+} kinds[] = {
+    [BY_FUNCTION] = {"functions", "<function", "<module"},
+    [BY_MODULE] = {"modules", "<module", NULL},
+    [BY_THREAD] = {"threads", "<thread", "<process"},
+    [BY_PROCESS] = {"processes", "<process", "<command"},
+    [BY_LINE] = {"lines", "<line", "<function"},
+};
+
+static void add_subject_json(json_object *row, enum grouping grouping, const struct total *total)
+{
+    const struct function *function = total->subject;
+    const struct location *location = total->subject;
+    const struct thread *thread = total->subject;
+    const struct process *process = grouping == BY_THREAD ? thread->process : total->subject;
+
+    if (grouping == BY_FUNCTION || grouping == BY_LINE) {
+        json_set_function(row, grouping == BY_LINE ? location->function : function);
+        json_set_text(row, "file", grouping == BY_LINE ? location->file : function->file);
+        json_set_count(row, "line", grouping == BY_LINE ? location->line : function->line);
+    } else {
+        json_set_text(row, "name", grouping == BY_THREAD ? thread->name : total->name);
+    }
+    if (grouping == BY_FUNCTION && function->calls)
+        json_set_count(row, "calls", function->calls);
+    if (grouping == BY_THREAD)
+        json_set_count(row, "tid", thread->id);
+    if (grouping == BY_THREAD || grouping == BY_PROCESS)
+        json_set_count(row, "pid", process->header.pid);
+    if (grouping == BY_PROCESS) {
+        json_set_text(row, "command", process->command);
+        json_set_text(row, "host", process->host);
+        if (process->header.rank)
+            json_set_count(row, "rank", process->header.rank - 1);
+    }
+}
+
+static void write_json(const struct report *report, enum grouping grouping, const GPtrArray *totals)
+{
+    const struct summary *summary = &report->summary;
+    json_object *rows = json_set_array(report->json, kinds[grouping].key);
+
+    for (guint i = 0; i < report_rows(report, totals->len); i++) {
+        const struct total *total = g_ptr_array_index(totals, i);
+        json_object *row = json_append_object(rows);
+
+        add_subject_json(row, grouping, total);
+        json_set_count(row, "samples", total->samples);
+        json_set_seconds(row, "self_seconds", (double)total->self);
+        json_set_real(row, "self_percent", 100 * summary_share(summary, total->self));
+        json_set_real(row, "self_error", 100 * summary_margin(summary, total->self));
+        json_set_seconds(row, "total_seconds", (double)total->total);
+        json_set_real(row, "total_percent", 100 * summary_share(summary, total->total));
+        json_set_real(row, "total_error", 100 * summary_margin(summary, total->total));
+    }
+}
+
+static void add_line(struct table *table, const struct location *location)
+{
+    g_autofree char *name = location->file ? g_path_get_basename(location->file) : NULL;
+    g_autofree char *safe = name ? text_make_safe(name) : NULL;
+
+    if (safe)
+        table_add(table, STYLE_PLAIN, "%s:%u", safe, location->line);
+    else
+        table_add(table, STYLE_FAINT, "[no line]");
+}
+
+static const char *detail_of(enum grouping grouping, const struct total *total)
+{
+    switch (grouping) {
+    case BY_FUNCTION:
+        return module_name_of(total->subject);
+    case BY_THREAD:
+        return ((const struct thread *)total->subject)->process->label;
+    case BY_PROCESS:
+        return ((const struct process *)total->subject)->command;
+    default:
+        return total->name;
+    }
+}
+
+static void print_table(const struct report *report, enum grouping grouping,
+                        const GPtrArray *totals)
+{
+    const struct summary *summary = &report->summary;
+    bool has_total = grouping != BY_THREAD && grouping != BY_PROCESS && summary->has_stacks;
+    bool has_total_time = has_total && (!report->screen.width || report->screen.width >= 100);
+    bool has_calls = grouping == BY_FUNCTION && summary->has_calls;
+    struct table *table =
+        TABLE_NEW("self", "±", "time", has_total ? "total" : NULL, has_total ? "±" : NULL,
+                  has_total_time ? "time" : NULL, has_calls ? "calls" : NULL, kinds[grouping].title,
+                  kinds[grouping].detail_title);
+
+    for (guint i = 0; i < report_rows(report, totals->len); i++) {
+        const struct total *total = g_ptr_array_index(totals, i);
+
+        table_add_share(table, summary, total->self);
+        table_add_margin(table, summary, total->self);
+        table_add_time(table, (double)total->self);
+        if (has_total) {
+            table_add_share(table, summary, total->total);
+            table_add_margin(table, summary, total->total);
+        }
+        if (has_total_time)
+            table_add_time(table, (double)total->total);
+        if (has_calls)
+            table_add_count(table, ((const struct function *)total->subject)->calls);
+        if (grouping == BY_LINE)
+            add_line(table, total->subject);
+        else
+            table_add(table, STYLE_PLAIN, "%s", total->name);
+        if (kinds[grouping].detail_title)
+            table_add(table, STYLE_FAINT, "%s", detail_of(grouping, total));
+    }
+    table_print(table, &report->screen);
+    report_omitted(report, totals->len);
+}
+
+void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total)
+{
+    g_autoptr(GPtrArray) totals = totals_by(report->profile, grouping);
+
+    if (sorts_by_total)
+        totals_sort_by_total(totals);
+    if (report->json)
+        write_json(report, grouping, totals);
+    else
+        print_table(report, grouping, totals);
+}

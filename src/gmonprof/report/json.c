@@ -1,0 +1,99 @@
+#include "report/json.h"
+
+#include "model/text.h"
+
+void json_set_text(json_object *object, const char *key, const char *text)
+{
+    g_autofree char *safe = text ? text_make_safe(text) : NULL;
+
+    json_object_object_add(object, key, safe ? json_object_new_string(safe) : NULL);
+}
+
+void json_set_count(json_object *object, const char *key, guint64 count)
+{
+    json_object_object_add(object, key, json_object_new_uint64(count));
+}
+
+void json_set_real(json_object *object, const char *key, double real)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+    json_object_object_add(
+        object, key,
+        json_object_new_double_s(real, g_ascii_formatd(text, sizeof text, "%.10g", real)));
+}
+
+void json_set_seconds(json_object *object, const char *key, double nanoseconds)
+{
+    json_set_real(object, key, nanoseconds / NS_PER_SECOND);
+}
+
+json_object *json_set_array(json_object *object, const char *key)
+{
+    json_object *array = json_object_new_array_ext(1);
+
+    json_object_object_add(object, key, array);
+    return array;
+}
+
+json_object *json_append_object(json_object *array)
+{
+    json_object *object = json_object_new_object();
+
+    json_object_array_add(array, object);
+    return object;
+}
+
+void json_set_function(json_object *object, const struct function *function)
+{
+    json_set_text(object, "name", function->name);
+    json_set_text(object, "module", function->module ? function->module->name : NULL);
+}
+
+json_object *json_of_summary(const struct summary *summary, const struct profile *profile)
+{
+    json_object *object = json_object_new_object();
+
+    json_set_text(object, "command", summary->main_process->command);
+    json_set_text(object, "clock", summary_clock_name(summary->main_process));
+    json_set_count(object, "hz", summary->main_process->header.rate);
+    json_set_count(object, "processes", summary->processes);
+    json_set_count(object, "threads", summary->threads);
+    json_set_seconds(object, "seconds", (double)summary->weight);
+    json_set_count(object, "samples", summary->samples);
+    json_set_seconds(object, "elapsed_seconds", (double)summary->elapsed);
+    json_set_seconds(object, "sampled_seconds", (double)summary->sampled_weight);
+    json_set_seconds(object, "estimated_seconds", (double)summary->estimated_weight);
+    json_set_seconds(object, "paused_seconds", (double)summary->paused_weight);
+    json_set_seconds(object, "unrecorded_children_seconds", (double)summary->unrecorded_children);
+    json_set_seconds(object, "cut_seconds", (double)summary->cut_weight);
+    json_set_count(object, "cut_stacks", summary->cut_samples);
+    json_set_seconds(object, "dropped_seconds", (double)summary->dropped_weight);
+    json_set_count(object, "dropped_stacks", summary->dropped_samples);
+    json_set_count(object, "dropped_calls", summary->dropped_calls);
+
+    json_object *warnings = json_set_array(object, "warnings");
+    for (guint i = 0; i < profile->warnings->len; i++)
+        json_object_array_add(warnings,
+                              json_object_new_string(g_ptr_array_index(profile->warnings, i)));
+    return object;
+}
+
+void json_print(json_object *object, FILE *out)
+{
+    fputs(json_object_to_json_string_ext(object, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+    fputc('\n', out);
+    json_object_put(object);
+}
+
+void json_print_text(const char *text, FILE *out)
+{
+    g_autofree char *safe = text_make_safe(text);
+    json_object *string = json_object_new_string(safe);
+    g_autoptr(GString) quoted =
+        g_string_new(json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE));
+
+    g_string_replace(quoted, "<", "\\u003c", 0);
+    fputs(quoted->str, out);
+    json_object_put(string);
+}

@@ -1,0 +1,54 @@
+/* The reports. Each has a file of its own. */
+#ifndef GMONPROF_REPORTS_H
+#define GMONPROF_REPORTS_H
+
+#include "model/totals.h"
+#include "model/tree.h"
+#include "report/json.h"
+#include "report/table.h"
+
+struct report {
+    const struct profile *profile;
+    struct summary summary;
+    struct screen screen;
+    json_object *json; /* if set, it is filled in place of printing */
+    guint limit;       /* on rows; 0 for none */
+};
+
+/* Prints the summary, or starts the JSON with it. */
+struct report report_begin(const struct profile *profile, bool as_json, guint limit);
+void report_end(struct report *report);
+
+void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total);
+void report_tree(const struct report *report, enum tree_shape shape, double least_percent);
+void report_callers(const struct report *report, const struct function *function);
+
+/* `roots` are directories to look for the source in, null-terminated. */
+void report_annotated(const struct report *report, const struct function *function,
+                      const char *const *roots);
+
+/* Returns the largest growth beyond sampling error, of the whole or of a function's self time, as
+ * a percentage of the old total. `culprit` becomes its name. */
+double report_diff(const struct profile *old, const struct profile *new, bool as_json, guint limit,
+                   const char **culprit);
+
+void report_html(const struct profile *profile, const struct profile *base, FILE *out);
+
+/* Heads the part of a report that is about one function. Returns its JSON object, or null. */
+json_object *report_function_heading(const struct report *report, const struct function *function,
+                                     guint64 self, guint64 total);
+
+/* Says how many rows the limit has left out. */
+void report_omitted(const struct report *report, guint rows);
+
+static inline guint report_rows(const struct report *report, guint rows)
+{
+    return report->limit ? MIN(report->limit, rows) : rows;
+}
+
+static inline const char *module_name_of(const struct function *function)
+{
+    return function->module ? function->module->name : "";
+}
+
+#endif

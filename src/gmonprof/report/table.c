@@ -1,0 +1,251 @@
+#include "report/table.h"
+
+#include "model/text.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define GAP "  "
+#define ELLIPSIS ".."
+
+enum { NARROWEST_TEXT = 8, WIDEST_PADDING = 72 };
+
+struct cell {
+    const char *text;
+    enum style style;
+};
+
+struct column {
+    bool is_text;
+    guint width;
+};
+
+static const char *const escapes[] = {[STYLE_BOLD] = "1",
+                                      [STYLE_FAINT] = "2",
+                                      [STYLE_RED] = "31",
+                                      [STYLE_GREEN] = "32",
+                                      [STYLE_YELLOW] = "33"};
+
+struct screen screen_of(FILE *out)
+{
+    struct screen screen = {.out = out};
+    struct winsize size = {0};
+    guint64 columns = 0;
+
+    if (isatty(fileno(out))) {
+        ioctl(fileno(out), TIOCGWINSZ, &size);
+        g_ascii_string_to_unsigned(g_getenv("COLUMNS") ?: "", 10, 1, G_MAXUINT16, &columns, NULL);
+        screen.width = (guint)columns ?: size.ws_col ?: 80;
+        screen.height = size.ws_row ?: 24;
+        screen.has_colour = !*(g_getenv("NO_COLOR") ?: "") && g_strcmp0(g_getenv("TERM"), "dumb");
+    }
+    return screen;
+}
+
+static guint width_of_character(const char *at)
+{
+    gunichar character = g_utf8_get_char(at);
+
+    return character < 0x80                   ? 1
+           : g_unichar_iszerowidth(character) ? 0
+           : g_unichar_iswide(character)      ? 2
+                                              : 1;
+}
+
+/* The end of the longest start of `text` that fits. `*width` becomes its width. */
+static const char *fit(const char *text, guint *width)
+{
+    guint used = 0;
+
+    for (; *text && used + width_of_character(text) <= *width; text = g_utf8_next_char(text))
+        used += width_of_character(text);
+    *width = used;
+    return text;
+}
+
+static guint width_of(const char *text)
+{
+    guint width = G_MAXINT;
+
+    fit(text, &width);
+    return width;
+}
+
+static void put(const struct screen *screen, enum style style, const char *text, const char *end)
+{
+    bool is_styled = screen->has_colour && style != STYLE_PLAIN;
+
+    if (is_styled)
+        fprintf(screen->out, "\033[%sm", escapes[style]);
+    fwrite(text, 1, (gsize)(end - text), screen->out);
+    if (is_styled)
+        fputs("\033[m", screen->out);
+}
+
+void screen_line(const struct screen *screen, enum style style, const char *text)
+{
+    do {
+        guint width = screen->width ? MAX(screen->width, NARROWEST_TEXT) : G_MAXINT;
+        const char *end = fit(text, &width);
+        const char *space = *end ? memrchr(text, ' ', (gsize)(end - text) + 1) : NULL;
+
+        end = space && space > text ? space : end;
+        put(screen, style, text, end);
+        fputc('\n', screen->out);
+        text = end + (*end == ' ');
+    } while (*text);
+}
+
+void screen_summary(const struct screen *screen, const struct summary *summary)
+{
+    g_auto(GStrv) lines = summary_describe(summary);
+
+    for (guint i = 0; lines[i]; i++)
+        screen_line(screen, i ? STYLE_PLAIN : STYLE_BOLD, lines[i]);
+    fputc('\n', screen->out);
+}
+
+struct table *table_new(const char *const *titles, gsize count)
+{
+    struct table *table = g_new(struct table, 1);
+
+    *table =
+        (struct table){g_ptr_array_new_with_free_func(g_free),
+                       g_array_new(false, false, sizeof(struct cell)), g_string_chunk_new(1 << 12)};
+    for (gsize i = 0; i < count; i++) {
+        if (!titles[i])
+            continue;
+        struct column column = {.is_text = titles[i][0] == '<'};
+        g_ptr_array_add(table->columns, g_memdup2(&column, sizeof column));
+        table_add(table, STYLE_BOLD, "%s", titles[i] + column.is_text);
+    }
+    return table;
+}
+
+void table_add(struct table *table, enum style style, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    struct cell cell = {g_string_chunk_insert(table->texts, text), style};
+    g_array_append_val(table->cells, cell);
+}
+
+void table_add_share(struct table *table, const struct summary *summary, guint64 weight)
+{
+    double share = summary_share(summary, weight);
+    bool is_noise = share < summary_margin(summary, weight);
+
+    table_add(table,
+              is_noise        ? STYLE_FAINT
+              : share >= 0.2  ? STYLE_RED
+              : share >= 0.05 ? STYLE_YELLOW
+                              : STYLE_PLAIN,
+              "%.1f%%", 100 * share);
+}
+
+void table_add_margin(struct table *table, const struct summary *summary, guint64 weight)
+{
+    table_add(table, STYLE_FAINT, "±%.1f", 100 * summary_margin(summary, weight));
+}
+
+void table_add_time(struct table *table, double nanoseconds)
+{
+    g_autofree char *text = text_duration(nanoseconds);
+
+    table_add(table, STYLE_PLAIN, "%s", text);
+}
+
+void table_add_count(struct table *table, guint64 count)
+{
+    g_autofree char *text = text_count(count);
+
+    table_add(table, STYLE_PLAIN, "%s", count ? text : "-");
+}
+
+static struct column *column_of(const struct table *table, guint cell)
+{
+    return g_ptr_array_index(table->columns, cell % table->columns->len);
+}
+
+static void choose_widths(struct table *table, guint limit)
+{
+    guint total = (guint)strlen(GAP) * (table->columns->len - 1);
+
+    for (guint i = 0; i < table->cells->len; i++) {
+        guint width = width_of(g_array_index(table->cells, struct cell, i).text);
+        column_of(table, i)->width =
+            MAX(column_of(table, i)->width, MIN(width, limit ?: WIDEST_PADDING));
+    }
+    for (guint i = 0; i < table->columns->len; i++)
+        total += column_of(table, i)->width;
+    /* The first text column is the one that matters, so the others give way sooner. */
+    for (; limit && total > limit; total--) {
+        struct column *widest = NULL;
+        guint most = 0;
+        for (guint i = 0, weight = 1; i < table->columns->len; i++) {
+            struct column *column = column_of(table, i);
+            if (column->is_text && column->width > NARROWEST_TEXT &&
+                column->width * weight > most) {
+                widest = column;
+                most = column->width * weight;
+            }
+            weight = column->is_text ? 2 : weight;
+        }
+        if (!widest)
+            return;
+        widest->width--;
+    }
+}
+
+/* Returns the padding that is still owed, so that no line ends in spaces. */
+static guint print_cell(const struct screen *screen, const struct column *column, struct cell cell,
+                        guint owed)
+{
+    guint width = width_of(cell.text);
+    bool is_cut = screen->width && width > column->width && column->width > strlen(ELLIPSIS);
+    guint padding = column->width - MIN(width, column->width);
+
+    if (!cell.text[0])
+        return owed + padding;
+    width = is_cut ? column->width - (guint)strlen(ELLIPSIS) : width;
+    fprintf(screen->out, "%*s", (int)(owed + (column->is_text ? 0 : padding)), "");
+    put(screen, cell.style, cell.text, fit(cell.text, &width));
+    fputs(is_cut ? ELLIPSIS : "", screen->out);
+    return column->is_text ? padding : 0;
+}
+
+/* On a very narrow terminal the columns on the right are left out. */
+static guint columns_that_fit(const struct table *table, guint limit)
+{
+    guint count = 0;
+    bool has_text = false;
+
+    for (guint used = 0; count < table->columns->len; count++) {
+        used += column_of(table, count)->width + (count ? (guint)strlen(GAP) : 0);
+        if (limit && used > limit && has_text)
+            break;
+        has_text |= column_of(table, count)->is_text;
+    }
+    return count;
+}
+
+void table_print(struct table *table, const struct screen *screen)
+{
+    choose_widths(table, screen->width);
+    guint shown = columns_that_fit(table, screen->width);
+    for (guint row = 0; row < table->cells->len; row += table->columns->len) {
+        for (guint i = 0, owed = 0; i < shown; i++)
+            owed = print_cell(screen, column_of(table, i),
+                              g_array_index(table->cells, struct cell, row + i), owed) +
+                   (guint)strlen(GAP);
+        fputc('\n', screen->out);
+    }
+    g_ptr_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_string_chunk_free(table->texts);
+    g_free(table);
+}

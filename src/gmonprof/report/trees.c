@@ -1,0 +1,67 @@
+#include "report/reports.h"
+
+/* A chain of single calls is not indented further, or deep stacks would run off the screen. */
+enum { DEEPEST_INDENT = 40 };
+
+/* Flat, with each row's depth, since JSON readers limit nesting. */
+static void add_json(const struct report *report, json_object *rows, const struct branch *branch,
+                     bool has_self)
+{
+    json_object *row = json_append_object(rows);
+
+    json_set_count(row, "depth", branch->depth - 1);
+    json_set_function(row, branch->subject);
+    json_set_seconds(row, "total_seconds", (double)branch->total);
+    json_set_real(row, "total_percent", 100 * summary_share(&report->summary, branch->total));
+    json_set_real(row, "total_error", 100 * summary_margin(&report->summary, branch->total));
+    if (has_self)
+        json_set_seconds(row, "self_seconds", (double)branch->self);
+}
+
+static void add_row(const struct report *report, struct table *table, const struct branch *branch,
+                    bool has_self, guint indent, bool is_fork)
+{
+    const struct function *function = branch->subject;
+
+    table_add_share(table, &report->summary, branch->total);
+    table_add_margin(table, &report->summary, branch->total);
+    table_add_time(table, (double)branch->total);
+    if (has_self)
+        table_add_share(table, &report->summary, branch->self);
+    table_add(table, STYLE_PLAIN, "%*s%s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "",
+              is_fork ? "+ " : "  ", function->name);
+    table_add(table, STYLE_FAINT, "%s", module_name_of(function));
+}
+
+void report_tree(const struct report *report, enum tree_shape shape, double least_percent)
+{
+    guint64 least = (guint64)((double)report->summary.weight * least_percent / 100);
+    g_autoptr(Tree) tree = tree_of(report->profile, shape, least);
+    g_autofree guint *indents = g_new0(guint, tree->branches->len);
+    bool has_self = shape != TREE_BOTTOM_UP;
+    json_object *rows = report->json ? json_set_array(report->json, "tree") : NULL;
+    struct table *table =
+        rows ? NULL
+             : TABLE_NEW("total", "±", "time", has_self ? "self" : NULL,
+                         has_self ? "<function, then what it calls" : "<function, then its callers",
+                         "<module");
+    guint count = 0;
+
+    for (const struct branch *branch = g_ptr_array_index(tree->branches, 0);
+         (branch = tree_next(branch, branch->total < least));) {
+        const struct branch *second = branch->parent->first_child->next_sibling;
+        bool is_fork = branch->depth == 1 || (second && second->total >= least);
+
+        if (branch->total < least || (++count > report->limit && report->limit))
+            continue;
+        indents[branch->index] = indents[branch->parent->index] + (is_fork && branch->depth > 1);
+        if (rows)
+            add_json(report, rows, branch, has_self);
+        else
+            add_row(report, table, branch, has_self, indents[branch->index], is_fork);
+    }
+    if (table) {
+        table_print(table, &report->screen);
+        report_omitted(report, count);
+    }
+}

@@ -1,0 +1,177 @@
+#include "symbols/binary.h"
+
+#include "model/text.h"
+#include "symbols/elf_tables.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static GHashTable *opened;
+static char *debug_path;
+
+static Dwfl *begin_session(const char *sysroot)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address,
+                                             .debuginfo_path = &debug_path};
+
+    if (sysroot && !debug_path) {
+        g_autofree char *root = g_canonicalize_filename(sysroot, NULL);
+        debug_path = g_strconcat(":.debug:", root, "/usr/lib/debug:/usr/lib/debug", NULL);
+    }
+    return dwfl_begin(&callbacks);
+}
+
+static struct binary *find_opened(const char *key)
+{
+    if (!opened)
+        opened = g_hash_table_new(g_str_hash, g_str_equal);
+    return g_hash_table_lookup(opened, key);
+}
+
+/* Takes the descriptor. */
+static struct binary *open_descriptor(const char *key, const char *path, int descriptor,
+                                      const char *sysroot)
+{
+    struct binary binary = {.session = begin_session(sysroot)};
+    const void *build_id = NULL;
+    struct stat file = {0};
+    GElf_Addr bias = 0;
+    GElf_Ehdr header;
+
+    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode))
+        binary.module = dwfl_report_elf(binary.session, path, path, descriptor, 0, true);
+    if (!binary.module)
+        close(descriptor);
+    dwfl_report_end(binary.session, NULL, NULL);
+    binary.elf = binary.module ? dwfl_module_getelf(binary.module, &bias) : NULL;
+    if (!binary.elf || !gelf_getehdr(binary.elf, &header)) {
+        dwfl_end(binary.session);
+        return NULL;
+    }
+    gssize build_id_size = dwelf_elf_gnu_build_id(binary.elf, &build_id);
+    binary.path = g_strdup(path);
+    binary.build_id = text_hex(build_id, build_id_size > 0 && build_id_size <= GMON_BUILD_ID_SIZE
+                                             ? (gsize)build_id_size
+                                             : 0);
+    binary.file_size = (guint64)file.st_size;
+    binary.file_time =
+        (guint64)file.st_mtim.tv_sec * (guint64)NS_PER_SECOND + (guint64)file.st_mtim.tv_nsec;
+    binary.address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    binary.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+    binary.is_mips = header.e_machine == EM_MIPS;
+
+    struct binary *kept = g_memdup2(&binary, sizeof binary);
+    g_hash_table_insert(opened, g_strdup(key), kept);
+    return kept;
+}
+
+struct binary *binary_open(const char *path, const char *sysroot, GError **error)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    struct binary *binary = find_opened(path);
+
+    if (binary)
+        return binary;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) { /* opening a device can have effects */
+        (void)FAIL(error, "%s: no such file", path);
+        return NULL;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        (void)FAIL(error, "%s: %s", path, g_strerror(errno));
+    else if (!(binary = open_descriptor(path, absolute, descriptor, sysroot)))
+        (void)FAIL(error, "%s: not an ELF file", path);
+    return binary;
+}
+
+struct binary *binary_open_image(const struct module *module)
+{
+    const guint8 *image = (const guint8 *)module->record->path + module->record->path_size;
+    gsize size = module->record->image_size;
+    g_autofree char *key = g_compute_checksum_for_data(G_CHECKSUM_SHA256, image, size);
+    struct binary *binary = find_opened(key);
+
+    if (binary)
+        return binary;
+    int descriptor = memfd_create("image", MFD_CLOEXEC);
+    if (descriptor >= 0 && write(descriptor, image, size) == (gssize)size)
+        return open_descriptor(key, module->name, descriptor, NULL);
+    close(descriptor);
+    return NULL;
+}
+
+struct binary *binary_open_by_build_id(const struct module *module, const char *sysroot)
+{
+    struct binary *binary = find_opened(module->build_id);
+
+    if (binary || !module->build_id[0])
+        return binary;
+
+    Dwfl *session = begin_session(sysroot);
+    Dwfl_Module *wanted = dwfl_report_module(session, module->name, 0, 1);
+    void *user_data = NULL;
+    char *path = NULL;
+    Elf *elf = NULL;
+    dwfl_module_report_build_id(wanted, module->record->build_id, module->record->build_id_size, 0);
+    int descriptor = dwfl_build_id_find_elf(wanted, &user_data, module->name, 0, &path, &elf);
+    elf_end(elf);
+    if (descriptor >= 0)
+        binary = open_descriptor(module->build_id, path ?: module->path, descriptor, sysroot);
+    free(path);
+    dwfl_end(session);
+    if (binary)
+        return binary;
+
+    /* A debug file alone has the symbols and the lines. */
+    g_autofree char *debug_file =
+        g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", sysroot ?: "", module->build_id,
+                        module->build_id + 2);
+    return binary_open(debug_file, sysroot, NULL);
+}
+
+const struct range *binary_find_unwind_range(struct binary *binary, guint64 address)
+{
+    if (!binary->unwind_ranges)
+        binary->unwind_ranges = elf_read_unwind_ranges(binary);
+    return ranges_find(binary->unwind_ranges, address);
+}
+
+const struct range *binary_find_symbol(struct binary *binary, guint64 address)
+{
+    if (!binary->symbols) {
+        binary->symbols = ranges_new();
+        elf_add_symbols(binary, binary->symbols);
+        elf_add_stubs(binary, binary->symbols);
+        ranges_sort(binary->symbols);
+    }
+    return ranges_find(binary->symbols, address);
+}
+
+struct gmon_module *binary_describe(const struct binary *binary)
+{
+    gsize path_size = strlen(binary->path) + 1;
+    struct gmon_module *record = g_malloc0(sizeof *record + path_size);
+    const void *build_id = NULL;
+    GElf_Ehdr header = {0};
+
+    gelf_getehdr(binary->elf, &header);
+    record->entry = header.e_entry;
+    record->is_program = true;
+    record->path_size = (guint32)path_size;
+    memcpy(record->path, binary->path, path_size);
+    if (binary->build_id[0]) {
+        record->build_id_size = (guint32)dwelf_elf_gnu_build_id(binary->elf, &build_id);
+        memcpy(record->build_id, build_id, record->build_id_size);
+    } else {
+        record->file_size = binary->file_size;
+        record->file_time = binary->file_time;
+    }
+    return record;
+}

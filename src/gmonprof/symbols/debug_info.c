@@ -1,0 +1,196 @@
+/* libdw's own lookups scan a whole unit for each address, and need .debug_aranges, which clang
+ * does not write. So units, and then their functions, are indexed here. */
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+
+enum { DEEPEST_NESTING = 256 };
+
+struct unit {
+    Dwarf_Die die;
+    Dwarf_Die contents; /* in a .dwo file, for split DWARF */
+    GArray *functions;
+};
+
+struct debug_index {
+    Dwarf_Addr bias;
+    GArray *units;
+    GPtrArray *allocations;
+};
+
+static void *keep(struct debug_index *index, const void *value, gsize size)
+{
+    void *copy = g_memdup2(value, size);
+
+    g_ptr_array_add(index->allocations, copy);
+    return copy;
+}
+
+/* Code that the linker threw away is left at address 0. */
+static void add_ranges(struct debug_index *index, GArray *ranges, Dwarf_Die *die, const void *value,
+                       gsize size, guint64 rank)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    void *kept = NULL;
+
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        if (start > 1)
+            ranges_add(ranges, start, end, rank, kept = kept ?: keep(index, value, size));
+}
+
+static struct debug_index *index_units(struct binary *binary)
+{
+    struct debug_index *index = g_new0(struct debug_index, 1);
+    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &index->bias);
+    struct unit unit = {0};
+    guint8 type = 0;
+
+    index->units = ranges_new();
+    index->allocations = g_ptr_array_new();
+    for (Dwarf_CU *at = NULL;
+         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.die, &unit.contents) == 0;) {
+        if (type != DW_UT_skeleton || !unit.contents.addr)
+            unit.contents = unit.die;
+        if (type == DW_UT_compile || type == DW_UT_skeleton)
+            add_ranges(index, index->units, &unit.die, &unit, sizeof unit, 0);
+    }
+    ranges_sort(index->units);
+    return index;
+}
+
+static void index_functions(struct debug_index *index, GArray *functions, Dwarf_Die *parent,
+                            guint depth)
+{
+    Dwarf_Die die;
+
+    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_subprogram)
+            add_ranges(index, functions, &die, &die, sizeof die, depth);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+            tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_lexical_block)
+            index_functions(index, functions, &die, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static const char *absolute_path(Dwarf_Die *unit, const char *path)
+{
+    Dwarf_Attribute attribute;
+    const char *directory =
+        dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+
+    if (!path || path[0] == '/' || !directory || directory[0] != '/')
+        return path;
+    g_autofree char *joined = g_canonicalize_filename(path, directory);
+    return g_intern_string(joined);
+}
+
+static guint read_number(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+
+    dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+    return (guint)number;
+}
+
+/* Not with dwarf_decl_file, which refuses file 0 of DWARF 5 before elfutils 0.190. */
+static const char *read_file(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    Dwarf_Files *files = NULL;
+    Dwarf_Half version = 0;
+    Dwarf_Die unit;
+
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) != 0 ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (!number && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return NULL;
+    return absolute_path(&unit, dwarf_filesrc(files, number, NULL, NULL));
+}
+
+static struct debug_frame describe_function(Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute))
+            ?: dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
+
+    /* In C a linkage name is only an assembler alias, such as glibc's __GI_ ones. */
+    if (!symbol || symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
+        symbol = dwarf_diename(die) ?: symbol;
+    return (struct debug_frame){.symbol = symbol,
+                                .declared_file = read_file(die, DW_AT_decl_file),
+                                .declared_line = read_number(die, DW_AT_decl_line),
+                                .is_external = dwarf_hasattr_integrate(die, DW_AT_external)};
+}
+
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    Dwarf_Die die;
+
+    if (dwarf_child(scope, &die) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&die);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            dwarf_haspc(&die, address) > 0) {
+            *scope = die;
+            return true;
+        }
+    } while (dwarf_siblingof(&die, &die) == 0);
+    return false;
+}
+
+static struct debug_frame *last_frame(GArray *frames)
+{
+    return &g_array_index(frames, struct debug_frame, frames->len - 1);
+}
+
+static void add_inlined(GArray *frames, Dwarf_Die scope, Dwarf_Addr address)
+{
+    for (guint depth = 0; depth < DEEPEST_NESTING && enter_scope(&scope, address); depth++) {
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
+            continue;
+        struct debug_frame frame = describe_function(&scope);
+        last_frame(frames)->file = read_file(&scope, DW_AT_call_file);
+        last_frame(frames)->line = read_number(&scope, DW_AT_call_line);
+        g_array_append_val(frames, frame);
+    }
+}
+
+void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
+{
+    if (!binary->debug_index)
+        binary->debug_index = index_units(binary);
+    address -= binary->debug_index->bias;
+    g_array_set_size(frames, 0);
+
+    const struct range *range = ranges_find(binary->debug_index->units, address);
+    if (!range)
+        return;
+    struct unit *unit = (struct unit *)range->value;
+    if (!unit->functions) {
+        unit->functions = ranges_new();
+        index_functions(binary->debug_index, unit->functions, &unit->contents, 0);
+        ranges_sort(unit->functions);
+    }
+    range = ranges_find(unit->functions, address);
+    struct debug_frame outermost =
+        range ? describe_function((Dwarf_Die *)range->value) : (struct debug_frame){0};
+    g_array_append_val(frames, outermost);
+    if (range)
+        add_inlined(frames, *(const Dwarf_Die *)range->value, address);
+
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    int line = 0;
+    if (row && dwarf_lineno(row, &line) == 0) {
+        last_frame(frames)->file = absolute_path(&unit->die, dwarf_linesrc(row, NULL, NULL));
+        last_frame(frames)->line = (guint)line;
+    }
+}

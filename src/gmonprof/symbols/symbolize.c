@@ -1,0 +1,142 @@
+#include "symbols/symbolize.h"
+
+#include "model/progress.h"
+#include "symbols/debug_info.h"
+#include "symbols/demangle.h"
+#include "symbols/locate.h"
+#include "symbols/perf_map.h"
+
+#include <string.h>
+
+struct namer {
+    struct profile *profile;
+    const struct symbol_options *options;
+    const struct module *module;
+    GHashTable *functions; /* by the pointers in a debug_frame, to demangle each name once */
+    GArray *frames;
+    guint done;
+};
+
+static const char *const marker_names[SITE_KINDS] = {
+    [SITE_CODE] = "[unknown]",        [SITE_STUB] = "[unknown]",    [SITE_CUT] = "[cut]",
+    [SITE_UNSAMPLED] = "[unsampled]", [SITE_DROPPED] = "[dropped]",
+};
+
+static const char *keep_path(struct profile *profile, const char *path)
+{
+    return path ? profile_keep(profile, path) : NULL;
+}
+
+static struct function *add_function(struct namer *namer, const struct debug_frame *frame)
+{
+    struct profile *profile = namer->profile;
+    bool is_from_a_linker = namer->module && namer->module->record;
+    g_autofree char *symbol =
+        is_from_a_linker ? symbol_fold(frame->symbol) : g_strdup(frame->symbol);
+    g_autofree char *name = symbol_demangle(symbol, true);
+    g_autofree char *bare_name = symbol_demangle(symbol, false);
+    g_autofree char *scope = frame->declared_file && !frame->is_external
+                                 ? g_path_get_basename(frame->declared_file)
+                                 : NULL;
+    const struct function facts = {.name = profile_text(profile, "%s", name),
+                                   .bare_name = profile_text(profile, "%s", bare_name),
+                                   .symbol = profile_text(profile, "%s", symbol),
+                                   .file = keep_path(profile, frame->declared_file),
+                                   .line = frame->declared_line,
+                                   .module = namer->module};
+
+    return profile_function(profile, &facts, scope ?: "");
+}
+
+static struct function *find_function(struct namer *namer, const struct debug_frame *frame)
+{
+    struct function *function = g_hash_table_lookup(namer->functions, frame->symbol);
+
+    if (!function || g_strcmp0(function->file, frame->declared_file) != 0) {
+        function = add_function(namer, frame);
+        g_hash_table_insert(namer->functions, (gpointer)frame->symbol, function);
+    }
+    return function;
+}
+
+/* `symbol` names the outermost of the namer's frames. */
+static void set_locations(struct namer *namer, struct site *site, const char *symbol)
+{
+    if (!namer->frames->len)
+        g_array_set_size(namer->frames, 1);
+    struct debug_frame *frames = (void *)namer->frames->data;
+
+    frames[0].symbol = symbol;
+    site->location_count = namer->options->no_inline ? 1 : namer->frames->len;
+    site->locations = g_new(const struct location *, site->location_count);
+    for (guint i = 0; i < site->location_count; i++) {
+        frames[i].symbol = frames[i].symbol ?: "[inlined]";
+        const struct location location = {find_function(namer, &frames[i]),
+                                          keep_path(namer->profile, frames[i].file),
+                                          frames[i].line};
+        site->locations[i] = profile_location(namer->profile, location);
+    }
+    g_array_set_size(namer->frames, 0);
+}
+
+static const char *name_in_binary(struct namer *namer, struct binary *binary, guint64 address)
+{
+    if (binary) {
+        const struct range *range = binary_find_symbol(binary, address);
+        debug_info_find(binary, address, namer->frames);
+        if (range)
+            return range->value;
+        if (namer->frames->len && g_array_index(namer->frames, struct debug_frame, 0).symbol)
+            return g_array_index(namer->frames, struct debug_frame, 0).symbol;
+        range = binary_find_unwind_range(binary, address);
+        address = range ? range->start : address;
+    }
+    return profile_text(namer->profile, "%s+0x%" G_GINT64_MODIFIER "x", namer->module->name,
+                        address);
+}
+
+static void name_module(struct namer *namer, const struct module *module)
+{
+    struct binary *binary =
+        module->record ? locate_binary(namer->profile, module, namer->options) : NULL;
+    g_autoptr(GArray) map =
+        module->record ? NULL : perf_map_read(namer->profile, module->first_user);
+    GHashTableIter sites;
+
+    namer->module = module;
+    g_hash_table_remove_all(namer->functions);
+    g_hash_table_iter_init(&sites, module->sites);
+    for (struct site *site; g_hash_table_iter_next(&sites, (gpointer *)&site, NULL);) {
+        const struct range *generated = map ? ranges_find(map, site->address) : NULL;
+        set_locations(namer, site,
+                      !map        ? name_in_binary(namer, binary, site->address)
+                      : generated ? generated->value
+                                  : "[generated code]");
+        progress_show("looking up addresses", ++namer->done,
+                      namer->profile->sites->len - SITE_KINDS);
+    }
+}
+
+bool symbolize(struct profile *profile, const struct symbol_options *options, GError **error)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) frames = g_array_new(false, true, sizeof(struct debug_frame));
+    struct namer namer = {profile, options, NULL, functions, frames, 0};
+
+    if (options->program && !binary_open(options->program, options->sysroot, error))
+        return false;
+    if (options->sysroot && !g_file_test(options->sysroot, G_FILE_TEST_IS_DIR))
+        return FAIL(error, "--sysroot %s: not a directory", options->sysroot);
+    for (guint kind = 0; kind < SITE_KINDS; kind++)
+        set_locations(&namer, profile_site_at(profile, kind), marker_names[kind]);
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct module *module = g_ptr_array_index(profile->modules, i);
+        if (g_hash_table_size(module->sites))
+            name_module(&namer, module);
+    }
+    for (guint i = 0; i < profile->calls->len; i++) {
+        const struct call *call = &g_array_index(profile->calls, struct call, i);
+        call->to->locations[0]->function->calls += call->count;
+    }
+    return true;
+}

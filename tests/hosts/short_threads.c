@@ -1,0 +1,16 @@
+/* Threads that each live for far less than one timer tick.
+ * expect: brief=1500 steady=500 */
+#include "host.h"
+BURNER(brief)
+BURNER(steady)
+static void *work(void *unused)
+{
+    brief(1);
+    return unused;
+}
+int main(void)
+{
+    for (int i = 0; i < 750; i++)
+        run_threads(2, work);
+    steady(500);
+}

@@ -1,0 +1,9 @@
+/* Leaves without running destructors.
+ * expect: hot=500 */
+#include "host.h"
+BURNER(hot)
+int main(void)
+{
+    hot(500);
+    _exit(5);
+}
