@@ -19,12 +19,13 @@
 
 enum stage { UNSTARTED, STARTING, RUNNING, FINISHING, FINISHED, RETIRED };
 
-enum { LARGEST_TRUSTED_STACK = 128 << 20, NS_PER_MILLISECOND = 1000000 };
+enum { LARGEST_TRUSTED_STACK = 128 << 20, NS_PER_MILLISECOND = 1000000, MOST_EXIT_HANDLERS = 64 };
 
 extern void *__libc_stack_end;
 
 static _Atomic enum stage stage;
 static bool all_threads_stopped;
+static atomic_uint exit_handlers;
 
 static void begin_sampling(void)
 {
@@ -129,6 +130,7 @@ void life_retire(const char *reason)
     COMPLAIN(PROBLEM_RETIRED, reason, "; the profile ends here");
     life_finish();
     thread_life_retire();
+    run_leave();
     stage = RETIRED;
 }
 
@@ -164,9 +166,13 @@ static void on_quick_exit(void)
     life_finish();
 }
 
+/* A second thread that calls exit must find a handler too, or it would end us in mid-write. */
 static void on_normal_exit(int status, void *argument)
 {
     (void)status, (void)argument;
+    if ((stage == RUNNING || stage == FINISHING) && run_is_this_process() &&
+        exit_handlers++ < MOST_EXIT_HANDLERS)
+        on_exit(on_normal_exit, NULL);
     life_finish();
 }
 

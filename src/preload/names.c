@@ -96,8 +96,8 @@ void names_take_plain(void)
     long error = replace_plain(&owner);
 
     if (!error) {
-        if (!settings
-                 .out_prefix[0]) /* or it would pass for this run's, should this run be killed */
+        /* An old gmon.out would pass for this run's, should this run be killed. */
+        if (!settings.out_prefix[0])
             vacate(GMON_OUTPUT_NAME, &owner);
         names_assume_plain();
     } else if (error == -EWOULDBLOCK && owner.pid == SYS(getppid, 0)) {

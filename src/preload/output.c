@@ -7,7 +7,6 @@
 #include "text.h"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 
 enum { BUFFER_SIZE = 32 << 10 };
 
@@ -22,27 +21,11 @@ struct file {
 /* Not on the stack, since a thread with a tiny one may call exit. */
 static struct file file;
 
-/* A host that has used all its descriptors may still be below the hard limit. */
-static long create_temporary(void)
-{
-    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    long descriptor = SYS(openat, AT_FDCWD, file.temporary, flags, 0666);
-    struct rlimit limit = {0};
-
-    if (descriptor == -EMFILE && SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit) == 0) {
-        const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-        SYS(prlimit64, 0, RLIMIT_NOFILE, &raised, NULL);
-        descriptor = SYS(openat, AT_FDCWD, file.temporary, flags, 0666);
-        SYS(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
-    }
-    return descriptor;
-}
-
 static long begin(const char *path)
 {
     if (!TEXT_JOIN(file.temporary, path, ".", HEX(run.image_id), ".tmp"))
         return -ENAMETOOLONG;
-    file.descriptor = create_temporary();
+    file.descriptor = sys_create(file.temporary);
     file.buffered = 0;
     file.error = 0;
     return file.descriptor < 0 ? file.descriptor : 0;

@@ -24,8 +24,7 @@ struct rule {
     int64_t fp_offset : 18;
 };
 
-/* For a caller, `address` is the return address minus one. A rule that is not cached is all zero.
- */
+/* For a caller, `address` is the return address minus one. RULE_UNKNOWN if not cached. */
 struct rule rules_find(const struct module *module, uintptr_t address);
 
 /* `module` may be null, and then nothing is cached. */

@@ -124,6 +124,11 @@ void run_enter_child(void)
     run.is_first = false;
 }
 
+void run_leave(void)
+{
+    run.pid = 0;
+}
+
 bool run_is_this_process(void)
 {
     return !run.pid || SYS(getpid, 0) == run.pid;

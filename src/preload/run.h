@@ -29,6 +29,9 @@ void run_advertise(void);
 
 void run_enter_child(void);
 
+/* From now on, run_is_this_process is true without asking the kernel. */
+void run_leave(void);
+
 /* False in a child of vfork or of a raw clone, which must leave our state alone. */
 bool run_is_this_process(void);
 

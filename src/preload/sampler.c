@@ -5,7 +5,12 @@
 #include "label.h"
 #include "storage.h"
 
-enum { SAMPLES_PER_NAME = 16, SAMPLES_PER_CPU_TIME = 64 };
+enum {
+    SAMPLES_PER_NAME = 16,
+    SAMPLES_PER_CPU_TIME = 64,
+    LONGEST_FAIR_WALK_NS = 2000000,
+    REST_PER_WALK = 4,
+};
 
 static atomic_bool is_running;
 
@@ -76,12 +81,11 @@ static bool tick_was_in_kernel(struct thread *thread)
 
 /* The perf clock sees user code only, so each of its samples takes one period. What is left over
  * was spent in the kernel, and goes to the next tick that lands there. */
-static uint64_t weigh(struct thread *thread, enum tick tick)
+static uint64_t weigh(struct thread *thread, enum tick tick, uint64_t now)
 {
     if (tick == TICK_CPU && thread->timers.perf_page && !tick_was_in_kernel(thread))
         return 0;
 
-    uint64_t now = read_clock(thread);
     uint64_t weight = uncharged(thread, now);
     if (now < thread->account.rest_until)
         return 0;
@@ -103,6 +107,17 @@ static void capture(struct thread *thread, const mcontext_t *context, uintptr_t 
     walk_stack(&thread->walker, arena, context, stand_in);
 }
 
+/* However slow the walks, the host gets to run between them. */
+static void rest_after_walk(struct thread *thread, enum tick tick, uint64_t start)
+{
+    uint64_t end = read_clock(thread);
+
+    if (end > start + LONGEST_FAIR_WALK_NS)
+        thread->account.rest_until = end + (end - start) * REST_PER_WALK;
+    else if (tick != TICK_CPU)
+        thread->account.rest_until = end + clocks_period() / 2;
+}
+
 void sampler_take(struct thread *thread, enum tick tick, const mcontext_t *context)
 {
     struct thread_account *account = &thread->account;
@@ -114,13 +129,13 @@ void sampler_take(struct thread *thread, enum tick tick, const mcontext_t *conte
         thread->wait.arc = storage_is_paused() ? 0 : find_arc(thread);
         return;
     }
-    uint64_t weight = weigh(thread, tick);
+    uint64_t now = read_clock(thread);
+    uint64_t weight = weigh(thread, tick, now);
     if (!weight || skip_if_paused(thread, weight))
         return;
     capture(thread, context, 0);
-    /* However slow the walks, the host gets to run between them. */
-    if (thread->walker.was_slow && tick != TICK_CPU)
-        account->rest_until = read_clock(thread) + clocks_period() / 2;
+    if (thread->walker.was_slow)
+        rest_after_walk(thread, tick, now);
     /* Once, the time rolls over to the next sample, which is better than a cut stack. */
     account->was_deferred = thread->walker.was_busy && !account->was_deferred;
     if (account->was_deferred)

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 enum {
-    READS_PER_STEP = 1 << 20, /* a wrong table can hold an endless loop */
+    READS_PER_STEP = 1 << 18, /* a wrong table can hold an endless loop */
     ENTRY_ATTEMPTS = 2000,
 };
 
@@ -150,7 +150,7 @@ static enum step_result step_once(unw_cursor_t *cursor, struct walk *walk)
     int result = libunwind.step(cursor);
     if (!is_forking)
         occupant = NULL;
-    if (!walk->found_table)
+    if (!walk->found_table || !walk->reads_left)
         return STEP_NO_TABLE;
     return result > 0 ? STEP_DONE : result == 0 ? STEP_OUTERMOST : STEP_FAILED;
 }

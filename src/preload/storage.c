@@ -119,7 +119,7 @@ static long map_file(size_t size)
 
     if (largest < SMALLEST_FILE)
         return -EFBIG;
-    long file = SYS(openat, AT_FDCWD, names.recording, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    long file = sys_create(names.recording);
     if (file < 0)
         return file;
     long error = map_descriptor(file, size < largest ? size : largest);

@@ -1,5 +1,6 @@
 #include "sys.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
@@ -53,6 +54,22 @@ void *sys_allocate(size_t size)
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     return address < 0 ? NULL : (void *)address;
+}
+
+/* A host that has used all its descriptors may still be below the hard limit. */
+long sys_create(const char *path)
+{
+    const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+    long descriptor = SYS(openat, AT_FDCWD, path, flags, 0666);
+    struct rlimit limit = {0};
+
+    if (descriptor == -EMFILE && SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit) == 0) {
+        const struct rlimit raised = {limit.rlim_max, limit.rlim_max};
+        SYS(prlimit64, 0, RLIMIT_NOFILE, &raised, NULL);
+        descriptor = SYS(openat, AT_FDCWD, path, flags, 0666);
+        SYS(prlimit64, 0, RLIMIT_NOFILE, &limit, NULL);
+    }
+    return descriptor;
 }
 
 long sys_write_all(int descriptor, const void *bytes, size_t size)

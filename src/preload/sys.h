@@ -48,6 +48,9 @@ uint64_t sys_limit(int resource);
 /* Zeroed private memory, or null. */
 void *sys_allocate(size_t size);
 
+/* Opens a file that must be new. Returns a descriptor or -errno. */
+long sys_create(const char *path);
+
 /* Writes it all, and raises no SIGPIPE or SIGXFSZ. */
 long sys_write_all(int descriptor, const void *bytes, size_t size);
 

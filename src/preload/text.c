@@ -4,19 +4,14 @@
 
 bool text_join(char *out, size_t size, const char *const *parts)
 {
-    for (; *parts; parts++) {
-        size_t length = strnlen(*parts, size);
-        bool fits = length < size;
+    const char *last = out + size - 1;
+    bool fits = true;
 
-        length -= !fits;
-        memmove(out, *parts, length);
-        out += length;
-        size -= length;
-        *out = '\0';
-        if (!fits)
-            return false;
-    }
-    return true;
+    for (; *parts && fits; parts++)
+        for (const char *next = *parts; *next && (fits = out < last); next++)
+            *out++ = *next;
+    *out = '\0';
+    return fits;
 }
 
 const char *text_number(struct digits *digits, uint64_t value, unsigned base)

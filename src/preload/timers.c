@@ -7,6 +7,9 @@
 #include <linux/perf_event.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+
+enum { SHORTEST_SIGNAL_QUEUE = 256 };
 
 static long start_timer(const struct thread *thread, clockid_t clock, enum tick tick,
                         struct itimerspec times, atomic_int *timer)
@@ -54,8 +57,11 @@ long timers_start_perf(struct thread *thread, uint64_t period)
         .exclude_hv = true,
     };
     const struct f_owner_ex owner = {F_OWNER_TID, thread->id};
-    long file = SYS(perf_event_open, &event, thread->id, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
+    /* When the kernel cannot queue the signal it sends SIGIO, which kills. */
+    if (sys_limit(RLIMIT_SIGPENDING) < SHORTEST_SIGNAL_QUEUE)
+        return -EAGAIN;
+    long file = SYS(perf_event_open, &event, thread->id, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (file < 0)
         return file;
     long page = SYS(fcntl, file, F_SETOWN_EX, &owner)

@@ -9,6 +9,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -128,6 +129,20 @@ static void note_limit(long process, long resource, long limit)
         life_open_recording();
     if ((int)resource == RLIMIT_AS && run_is_this_process())
         storage_fit_address_space(((const struct rlimit *)limit)->rlim_cur);
+}
+
+/* Our mapping counts against RLIMIT_MEMLOCK, and is the larger part of a small process. */
+EXPORT int mlockall(int flags)
+{
+    enum { GENEROSITY = 4 };
+    int host_errno = errno;
+    int result = NEXT(mlockall)(flags);
+
+    if (result == 0 || errno != ENOMEM || !life_is_running() || !run_is_this_process())
+        return result;
+    storage_fit_address_space(sys_limit(RLIMIT_MEMLOCK) * GENEROSITY);
+    errno = host_errno;
+    return NEXT(mlockall)(flags);
 }
 
 void wrap_note_prctl(long option, long mode, long filter)

@@ -1,5 +1,6 @@
 /* The libc functions through which the host could notice SIGPROF, ITIMER_PROF or our stack. */
 #include "clocks.h"
+#include "handler.h"
 #include "interpose.h"
 #include "signal_stack.h"
 #include "wrap.h"
@@ -31,19 +32,35 @@ static void note_mask_change(long how, long set)
         wrap_note_set(set);
 }
 
-static long set_action(void *next, long signal, long action, long old)
+/* A mask filled with memset names TICK_SIGNAL too, and sigaction is where libc lets that pass. */
+static long set_action(void *next, int signal, const struct sigaction *action,
+                       struct sigaction *old)
 {
+    static _Atomic signal_bits withheld_bits[NSIG];
+    size_t index = signal > 0 && signal < NSIG ? (size_t)signal : 0;
+    signal_bits withheld = 0;
+    struct sigaction given;
+
     wrap_note_signal(signal);
-    if (action)
-        wrap_note_set((long)&((const struct sigaction *)action)->sa_mask);
-    return signal_stack_set_action(next, (int)signal, (void *)action, (void *)old);
+    if (action) {
+        given = *action;
+        wrap_note_set((long)&given.sa_mask);
+        withheld = given.sa_mask.__val[0] & SIGNAL_BIT(TICK_SIGNAL);
+        given.sa_mask.__val[0] &= ~withheld;
+    }
+    int result = signal_stack_set_action(next, signal, action ? &given : NULL, old);
+    if (result == 0 && old)
+        old->sa_mask.__val[0] |= withheld_bits[index];
+    if (result == 0 && action)
+        withheld_bits[index] = withheld;
+    return result;
 }
 
 #define SETS_ACTION(name)                                                                          \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
         (void)d, (void)e, (void)f;                                                                 \
-        return set_action(NEXT_ANY(name), a, b, c);                                                \
+        return set_action(NEXT_ANY(name), (int)a, (void *)b, (void *)c);                           \
     }
 
 #define RETURNS_HANDLER(name)                                                                      \
@@ -53,8 +70,7 @@ static long set_action(void *next, long signal, long action, long old)
         return (long)signal_stack_host_handler((int)a, (signal_handler)CALL_NEXT(name));           \
     }
 
-/* While ITIMER_PROF runs, the process's CPU clock moves only on ticks, unless a thread's is read.
- */
+/* Under ITIMER_PROF, the process's CPU clock moves only on ticks, unless a thread's is read. */
 static void refresh_cpu_clock(clockid_t clock)
 {
     if ((clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) && clocks_active() == GMON_CLOCK_ITIMER)

@@ -1,0 +1,24 @@
+/* Threads fork while others are being sampled.
+ * expect: hot=900 */
+#include "host.h"
+BURNER(hot)
+static _Atomic int failures;
+static void *work(void *unused)
+{
+    for (int i = 0; i < 15; i++) {
+        int status = 1;
+        hot(10);
+        pid_t child = fork();
+        if (child == 0) {
+            hot(10);
+            _exit(0);
+        }
+        failures += waitpid(child, &status, 0) != child || status;
+    }
+    return unused;
+}
+int main(void)
+{
+    run_threads(3, work);
+    SHOW(failures);
+}
