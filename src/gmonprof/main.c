@@ -50,6 +50,7 @@ static int run(char **arguments, GError **error)
             prepare_to_read();
         return commands[i]->run(commands[i], arguments, error);
     }
+    output_allow_closed_pipes();
     if (g_str_equal(name, "--version"))
         puts("gmonprof " PACKAGE_VERSION);
     else if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help"))

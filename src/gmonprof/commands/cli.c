@@ -1,7 +1,9 @@
 #include "commands/cli.h"
 
+#include "commands/output.h"
 #include "model/text.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { ROWS_ON_A_TERMINAL = 30, MOST_WARNINGS = 20 };
@@ -32,6 +34,18 @@ static void add_load_options(GOptionContext *context, struct load_options *load)
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
+/* GOption's own help would hide a failure to write it. */
+static void exit_with_help(GOptionContext *context)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *help = g_option_context_get_help(context, true, NULL);
+
+    printf("%s\n", g_strchomp(help));
+    if (!output_flush_stdout(&error))
+        cli_say("%s", error->message);
+    exit(error ? EXIT_TROUBLE : EXIT_SUCCESS);
+}
+
 char **cli_parse(const struct command *command, char **arguments, const GOptionEntry *entries,
                  struct load_options *load, bool stops_early, GError **error)
 {
@@ -39,6 +53,9 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
     g_auto(GStrv) rest = g_strdupv(arguments);
+    gboolean wants_help = false;
+    const GOptionEntry help[] = {
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}, {0}};
 
     g_set_prgname(name);
     g_option_context_set_summary(context, command->summary);
@@ -47,10 +64,14 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     g_option_context_add_main_entries(context, entries, NULL);
     if (load)
         add_load_options(context, load);
+    g_option_context_set_help_enabled(context, false);
+    g_option_context_add_main_entries(context, help, NULL);
     if (!g_option_context_parse_strv(context, &rest, error)) {
         g_prefix_error(error, "see '%s --help': ", name);
         return NULL;
     }
+    if (wants_help)
+        exit_with_help(context);
     /* GOption leaves the "--" if something like an option follows it. */
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     bool has_skipped = false;

@@ -9,7 +9,7 @@ static struct {
     int limit;
     gboolean as_json;
     struct load_options load;
-} options = {.limit = -1};
+} options = {.limit = -1, .load.filters.may_keep_nothing = true};
 
 static const GOptionEntry entries[] = {
     {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &options.threshold,
@@ -35,11 +35,23 @@ static struct profile *load_side(char *path, GError **error)
     g_autoptr(Profile) profile = cli_load((char *[]){path, NULL}, &options.load, error);
 
     /* A gate that has nothing to compare must not pass. */
-    if (profile && options.threshold && !summary_of(profile).samples) {
+    if (profile && options.threshold && !profile->weight_before_filters) {
         (void)FAIL(error, "%s has no samples to compare", path);
         return NULL;
     }
     return g_steal_pointer(&profile);
+}
+
+static bool are_comparable(const struct profile *old, const struct profile *new, GError **error)
+{
+    const struct summary before = summary_of(old);
+    const struct summary after = summary_of(new);
+
+    if (!before.weight && !after.weight && (before.unfiltered_weight || after.unfiltered_weight))
+        return FAIL(error, "nothing in either profile passes the filters");
+    if (before.is_wall_time != after.is_wall_time)
+        cli_say("warning: one profile is of wall time and the other of CPU time");
+    return true;
 }
 
 static int run(const struct command *command, char **arguments, GError **error)
@@ -53,7 +65,7 @@ static int run(const struct command *command, char **arguments, GError **error)
         return EXIT_TROUBLE;
     g_autoptr(Profile) old = load_side(paths[0], error);
     g_autoptr(Profile) new = old ? load_side(paths[1], error) : NULL;
-    if (!new)
+    if (!new || !are_comparable(old, new, error))
         return EXIT_TROUBLE;
 
     double growth =

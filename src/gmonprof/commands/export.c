@@ -2,6 +2,7 @@
 #include "commands/output.h"
 #include "conventions.h"
 #include "export/exports.h"
+#include "gmon_writer.h"
 #include "input/files.h"
 
 #include <stdlib.h>
@@ -60,6 +61,15 @@ static bool write_for_gprof(struct profile *profile, const char *directory, GErr
     return true;
 }
 
+/* gprof adds up each bin in 32 bits. */
+static bool fits_gmon_out(const struct profile *profile, GError **error)
+{
+    for (guint i = 0; i < profile->nodes->len; i++)
+        if (g_array_index(profile->nodes, struct node, i).weight / GMON_OUT_QUANTUM > G_MAXUINT32)
+            return FAIL(error, "a stack has more time than a gmon.out can hold");
+    return true;
+}
+
 static int run(const struct command *command, char **arguments, GError **error)
 {
     g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
@@ -67,7 +77,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     g_autoptr(Profile) profile = format < 0 ? NULL : cli_load(paths, &options.load, error);
     struct output output;
 
-    if (!profile)
+    if (!profile || ((format == GMON || format == GPROF) && !fits_gmon_out(profile, error)))
         return EXIT_TROUBLE;
     guint warnings = profile->warnings->len;
     if (format == GPROF)

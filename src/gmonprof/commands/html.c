@@ -25,6 +25,7 @@ static int run(const struct command *command, char **arguments, GError **error)
 {
     g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
     g_autoptr(Profile) profile = paths ? cli_load(paths, &options.load, error) : NULL;
+    options.load.filters.may_keep_nothing = true;
     g_autoptr(Profile) base = profile && options.base
                                   ? cli_load((char *[]){options.base, NULL}, &options.load, error)
                                   : NULL;

@@ -24,7 +24,7 @@ static struct {
     double interval;
     int count;
     struct load_options load;
-} options = {.interval = 1};
+} options = {.interval = 1, .load.filters.may_keep_nothing = true};
 
 static const GOptionEntry entries[] = {
     {"interval", 'i', 0, G_OPTION_ARG_DOUBLE, &options.interval, "Time between updates (default 1)",

@@ -125,7 +125,7 @@ bool export_callgrind(struct profile *profile, FILE *out, GError **error)
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(costs), by_function);
     for (const GList *item = sorted; item; item = item->next) {
         const struct cost *cost = item->data;
-        if (cost->location->function != current) {
+        if (!current || cost->location->function != current) {
             current = cost->location->function;
             fputc('\n', out);
             print_function(numbers, (const char *const[]){"ob", "fl", "fn"}, current, out);

@@ -9,6 +9,9 @@ enum { GNU_VERSION = 1, GNU_HEADER_SIZE = 20, GNU_SPARE_OFFSET = 8, BSD_VERSION 
 enum { TAG_HISTOGRAM, TAG_ARC };
 enum { DIMENSION_SIZE = 16, BSD_SPARE_SIZE = 12, MOST_PARTS = 64 };
 
+/* Weeks of nothing but calls: more is damage. */
+#define MOST_CALLS (G_GUINT64_CONSTANT(1) << 50)
+
 struct reader {
     struct profile *profile;
     struct process *process;
@@ -78,21 +81,24 @@ bool gmon_looks_like(const guint8 *bytes, gsize size)
 }
 
 /* A bin may span functions. As in gprof each gets its part, but padding between them gets none. */
-static void add_bin(struct reader *reader, double start, double width, guint64 count, guint32 rate)
+static void add_bin(struct reader *reader, const struct histogram *histogram, guint64 bin,
+                    guint64 count)
 {
+    double width = (double)(histogram->high - histogram->low) / (double)histogram->bins;
     guint parts = (guint)CLAMP(round(width / 2), 1, MOST_PARTS);
-    guint64 addresses[MOST_PARTS];
+    guint64 addresses[MOST_PARTS] = {0};
     guint found = 0;
 
     for (guint i = 0; i < parts; i++) {
-        addresses[found] = (guint64)MIN(start + width * (i + 0.5) / parts, (double)G_MAXINT64);
+        double offset = width * ((double)bin + (i + 0.5) / parts);
+        addresses[found] = histogram->low + (guint64)MIN(offset, (double)G_MAXINT64);
         found += binary_find_symbol(reader->program, addresses[found]) != NULL;
     }
     reader->hits += count;
     reader->hits_in_program += found ? count : 0;
     found = MAX(found, 1);
 
-    guint64 weight = count * (guint64)NS_PER_SECOND / rate;
+    guint64 weight = count * (guint64)NS_PER_SECOND / histogram->rate;
     for (guint i = 0; i < found; i++) {
         struct node node = {
             .weight = weight / found + (i < weight % found),
@@ -111,12 +117,10 @@ static bool read_bins(struct reader *reader, struct histogram histogram)
         (histogram.bins && (histogram.high <= histogram.low || !histogram.rate)))
         return false;
     reader->process->header.rate = histogram.rate;
-    double width = (double)(histogram.high - histogram.low) / (double)MAX(histogram.bins, 1);
     for (guint64 bin = 0; bin < histogram.bins && !reader->is_short; bin++) {
         guint64 count = take(reader, histogram.bin_size);
         if (count)
-            add_bin(reader, (double)histogram.low + width * (double)bin, width, count,
-                    histogram.rate);
+            add_bin(reader, &histogram, bin, count);
     }
     return !reader->is_short;
 }
@@ -128,6 +132,8 @@ static bool read_arc(struct reader *reader, unsigned count_size)
     guint64 to = take_address(reader);
     guint64 count = take(reader, count_size);
 
+    if (count > MOST_CALLS)
+        return false;
     if (count && reader->arcs_are_calls) {
         struct module *program = reader->process->program;
         struct call call = {reader->process, profile_site(reader->profile, program, from),

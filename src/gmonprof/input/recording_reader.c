@@ -4,6 +4,7 @@
 #include "input/byte_order.h"
 #include "recording.h"
 
+#include <elf.h>
 #include <string.h>
 
 /* Thirty years: more is damage, and less cannot overflow the sums of a real profile. */
@@ -27,7 +28,7 @@ struct reader {
     GHashTable *threads; /* by offset, their index plus one */
     struct fate *fates;  /* by offset divided by the size of an arc */
     guint32 unknown_thread;
-    guint64 weight;
+    guint64 weight_left;
     guint64 damage;
 };
 
@@ -36,6 +37,11 @@ bool recording_parse_header(const void *bytes, gsize size, const char *file,
 {
     if (!size)
         return FAIL(error, "%s: the file is empty", file);
+    if (size >= SELFMAG && !memcmp(bytes, ELFMAG, SELFMAG))
+        return FAIL(error,
+                    "%s: a program, not a recording; name a program with --exe, or run it with "
+                    "gmonprof record",
+                    file);
     if (memcmp(bytes, GMON_MAGIC, MIN(size, GMON_MAGIC_SIZE)) != 0)
         return FAIL(error, "%s: not a recording (gmon.rec) or a gmon.out file", file);
     if (size < sizeof *header)
@@ -130,11 +136,11 @@ static struct site *find_site(struct reader *reader, guint32 place, guint64 addr
 
 static guint64 checked_weight(struct reader *reader, guint64 weight)
 {
-    if (weight > GREATEST_WEIGHT - reader->weight) {
+    if (weight > reader->weight_left) {
         reader->damage++;
         return 0;
     }
-    reader->weight += weight;
+    reader->weight_left -= weight;
     return weight;
 }
 
@@ -203,6 +209,30 @@ static void read_entries(struct reader *reader)
                  (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32));
 }
 
+/* Shortens the chunk of arcs that a cut runs through, so that its whole entries are read. */
+static void mend_last_chunk(struct gmon_header *header, guint32 size)
+{
+    guint32 offset = header->header_size;
+
+    GMON_FOR_EACH_CHUNK (chunk, header, size)
+        offset = chunk->offset + chunk->size;
+    if ((guint64)offset + sizeof(struct gmon_chunk) > size)
+        return;
+    struct gmon_chunk *last = (void *)((char *)header + offset);
+    if (last->offset == offset && last->kind == GMON_CHUNK_ARCS)
+        last->size = (size - offset) / GMON_ALIGNMENT * GMON_ALIGNMENT;
+}
+
+/* A damaged weight looks like any other, except against the CPU time that the process used. */
+static guint64 plausible_weight(const struct gmon_header *header)
+{
+    bool is_known = header->finished && header->cpu_time && header->clock != GMON_CLOCK_WALL;
+
+    return is_known && header->cpu_time < GREATEST_WEIGHT
+               ? 4 * header->cpu_time + 10 * (guint64)NS_PER_SECOND
+               : GREATEST_WEIGHT;
+}
+
 static void read_recording(struct profile *profile, struct gmon_header *header, guint32 size,
                            const char *file, bool is_live)
 {
@@ -216,10 +246,13 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
                             .modules = modules,
                             .threads = threads,
                             .fates = fates,
-                            .unknown_thread = NO_NODE};
+                            .unknown_thread = NO_NODE,
+                            .weight_left = plausible_weight(header)};
 
     reader.process->is_live = is_live;
     byte_order_convert_chunks(header, size);
+    if (size < header->used)
+        mend_last_chunk(header, size);
     read_definitions(&reader);
     profile_label_process(profile, reader.process);
     read_entries(&reader);
@@ -230,8 +263,8 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
     else if (reader.damage && !is_live)
         profile_warn(profile,
                      "%s: the recording is damaged in %" G_GUINT64_FORMAT
-                     " places; showing what is left",
-                     file, reader.damage);
+                     " place%s; showing what is left",
+                     file, reader.damage, reader.damage == 1 ? "" : "s");
 }
 
 bool recording_parse(struct profile *profile, guint8 *bytes, gsize size, const char *file,

@@ -3,22 +3,48 @@
 #include "model/totals.h"
 
 #include <math.h>
+#include <string.h>
+
+static bool has_same_build(const struct profile *profile, const struct module *module)
+{
+    for (guint i = 0; i < profile->modules->len; i++) {
+        const struct module *other = g_ptr_array_index(profile->modules, i);
+        if (other->record && g_str_equal(other->build_id, module->build_id) &&
+            other->record->file_size == module->record->file_size &&
+            other->record->file_time == module->record->file_time)
+            return true;
+    }
+    return false;
+}
+
+const char *changes_match_name(const struct function *function, const struct profile *other)
+{
+    const struct module *module = function->module;
+
+    if (!module || !module->record || !g_str_has_prefix(function->name, module->name) ||
+        !g_str_has_prefix(function->name + strlen(module->name), "+0x") ||
+        has_same_build(other, module))
+        return function->name;
+    g_autofree char *name = g_strconcat("[unnamed code in ", module->name, "]", NULL);
+    return g_intern_string(name);
+}
 
 static void add_side(GPtrArray *changes, GHashTable *by_name, const struct profile *profile,
-                     int side)
+                     const struct profile *other, int side)
 {
     g_autoptr(GPtrArray) totals = totals_by(profile, BY_FUNCTION);
 
     for (guint i = 0; i < totals->len; i++) {
         const struct total *total = g_ptr_array_index(totals, i);
         const struct function *function = total->subject;
-        struct change *change = g_hash_table_lookup(by_name, function->name);
+        const char *name = changes_match_name(function, other);
+        struct change *change = g_hash_table_lookup(by_name, name);
 
         if (!change) {
             change = g_new0(struct change, 1);
-            change->name = function->name;
+            change->name = name;
             change->module = function->module ? function->module->name : "";
-            g_hash_table_insert(by_name, (gpointer)function->name, change);
+            g_hash_table_insert(by_name, (gpointer)name, change);
             g_ptr_array_add(changes, change);
         }
         change->self[side] += total->self;
@@ -41,8 +67,8 @@ GPtrArray *changes_between(const struct profile *old, const struct profile *new)
     GPtrArray *changes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
-    add_side(changes, by_name, new, NEW);
-    add_side(changes, by_name, old, OLD);
+    add_side(changes, by_name, new, old, NEW);
+    add_side(changes, by_name, old, new, OLD);
     for (guint i = 0; i < changes->len; i++) {
         struct change *change = g_ptr_array_index(changes, i);
         change->growth = (double)change->self[NEW] - (double)change->self[OLD];

@@ -22,6 +22,10 @@ struct change {
  * libraries get renamed between builds. */
 GPtrArray *changes_between(const struct profile *old, const struct profile *new);
 
+/* The name that a function goes by when compared with `other`. Addresses move between builds, so
+ * the unnamed code of a module that was rebuilt has one name. */
+const char *changes_match_name(const struct function *function, const struct profile *other);
+
 static inline bool change_is_real(const struct change *change)
 {
     return ABS(change->growth) > change->noise;

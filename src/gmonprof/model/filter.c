@@ -1,7 +1,5 @@
 #include "model/filter.h"
 
-#include "model/stacks.h"
-
 #include <string.h>
 
 enum verdict { IN_MODULE = 1, IS_FOCUSED = 2, IS_IGNORED = 4 };
@@ -43,15 +41,18 @@ static bool selects(const struct pattern *pattern, guint32 id, guint32 rank, con
     return pattern_matches(pattern, name);
 }
 
-static void select_threads(const struct filters *filters, struct profile *profile)
+/* False if no process is left. */
+static bool select_threads(const struct filters *filters, struct profile *profile)
 {
     struct pattern processes = pattern_new(filters->process);
     struct pattern threads = pattern_new(filters->thread);
+    bool has_process = false;
 
     for (guint i = 0; i < profile->processes->len; i++) {
         struct process *process = g_ptr_array_index(profile->processes, i);
         process->is_selected = selects(&processes, process->header.pid, process->header.rank,
                                        process->program ? process->program->name : "");
+        has_process |= process->is_selected;
     }
     for (guint i = 0; i < profile->threads->len; i++) {
         struct thread *thread = g_ptr_array_index(profile->threads, i);
@@ -60,6 +61,7 @@ static void select_threads(const struct filters *filters, struct profile *profil
     }
     pattern_clear(&processes);
     pattern_clear(&threads);
+    return has_process;
 }
 
 static bool names_function(const struct pattern *pattern, const struct function *function)
@@ -91,23 +93,38 @@ static guint8 *judge_functions(const struct filters *filters, const struct profi
     return verdicts;
 }
 
-static bool passes(struct sieve *sieve, const struct location *const *frames, guint depth)
+static guint8 judge_site(const struct sieve *sieve, const struct site *site)
 {
-    unsigned anywhere = 0;
+    guint8 anywhere = 0;
 
-    for (guint i = 0; i < depth; i++)
-        anywhere |= sieve->verdicts[frames[i]->function->id];
-    bool is_kept = sieve->verdicts[frames[0]->function->id] & IN_MODULE &&
-                   (anywhere & (IS_FOCUSED | IS_IGNORED)) == IS_FOCUSED;
-    sieve->kept_any |= is_kept;
-    return is_kept;
+    for (guint i = 0; i < site->location_count; i++)
+        anywhere |= sieve->verdicts[site->locations[i]->function->id];
+    return anywhere;
 }
 
-static void sift_stack(const struct stack *stack, void *context)
+/* `anywhere` joins the verdicts on all the frames of a stack. */
+static bool passes(const struct sieve *sieve, const struct function *innermost, unsigned anywhere)
 {
-    if (!stack->thread->is_selected || !passes(context, stack->frames, stack->depth)) {
-        stack->node->weight = 0;
-        stack->node->samples = 0;
+    return sieve->verdicts[innermost->id] & IN_MODULE &&
+           (anywhere & (IS_FOCUSED | IS_IGNORED)) == IS_FOCUSED;
+}
+
+static void sift_nodes(struct sieve *sieve, struct profile *profile)
+{
+    g_autofree guint8 *anywhere = g_malloc0(profile->nodes->len);
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct site *site = profile_site_at(profile, node->site);
+        const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
+
+        anywhere[i] =
+            judge_site(sieve, site) | (node->parent == NO_NODE ? 0 : anywhere[node->parent]);
+        if (!thread->is_selected || !passes(sieve, site_innermost(site)->function, anywhere[i])) {
+            node->weight = 0;
+            node->samples = 0;
+        }
+        sieve->kept_any |= node->weight > 0;
     }
 }
 
@@ -118,12 +135,14 @@ static void sift_calls(struct sieve *sieve, struct profile *profile, bool is_by_
 
     for (guint i = 0; i < profile->calls->len; i++) {
         struct call call = g_array_index(profile->calls, struct call, i);
-        const struct location *frames[] = {call.to->locations[0], site_innermost(call.from)};
-        if (!is_by_thread && call.process->is_selected && passes(sieve, frames, 2))
+        struct function *callee = call.to->locations[0]->function;
+        if (!is_by_thread && call.process->is_selected &&
+            passes(sieve, callee, sieve->verdicts[callee->id] | judge_site(sieve, call.from)))
             g_array_index(profile->calls, struct call, kept++) = call;
         else
-            frames[0]->function->calls -= call.count;
+            callee->calls -= call.count;
     }
+    sieve->kept_any |= kept > 0;
     g_array_set_size(profile->calls, kept);
 }
 
@@ -137,10 +156,12 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
 
     g_autofree guint8 *verdicts = judge_functions(filters, profile);
     struct sieve sieve = {verdicts, false};
-    select_threads(filters, profile);
-    stacks_visit(profile, sift_stack, &sieve);
+    if (!select_threads(filters, profile))
+        return FAIL(error, "no process matches '%s'; gmonprof report --by process lists them",
+                    filters->process);
+    sift_nodes(&sieve, profile);
     sift_calls(&sieve, profile, filters->thread);
-    return sieve.kept_any ||
+    return sieve.kept_any || filters->may_keep_nothing ||
            FAIL(error, "nothing in the profile passes the filters; gmonprof report --by "
                        "function, module, thread or process lists what there is");
 }

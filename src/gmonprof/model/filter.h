@@ -11,6 +11,7 @@ struct filters {
     char *module;  /* of the innermost frame */
     char *focus;
     char *ignore;
+    bool may_keep_nothing; /* for one side of a comparison, or a run that has just begun */
 };
 
 /* Text matches a pattern that it contains, so that C++ names need no escapes, or that is a regular

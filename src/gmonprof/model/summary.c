@@ -99,6 +99,9 @@ double summary_time_error(const struct summary *summary, guint64 weight)
     whole.weight = summary->unfiltered_weight;
     if (summary->weight)
         whole.effective_samples *= (double)whole.weight / (double)summary->weight;
+    else
+        whole.effective_samples =
+            (double)whole.weight / NS_PER_SECOND * summary->main_process->header.rate;
     return (double)whole.weight * summary_error(&whole, weight);
 }
 

@@ -1,6 +1,6 @@
 #include "model/totals.h"
 
-#include "model/stacks.h"
+#include "model/walk.h"
 
 #include <string.h>
 
@@ -24,9 +24,9 @@ static struct total *find_total(struct adder *adder, const void *subject, const 
 }
 
 /* A marker such as [cut] stands as its own module. */
-static struct total *total_of_frame(struct adder *adder, const struct stack *stack, guint index)
+static struct total *total_of_frame(struct adder *adder, const struct step *step)
 {
-    const struct location *location = stack->frames[index];
+    const struct location *location = step->frame;
     const struct function *function = location->function;
     const char *module = function->module ? function->module->name : function->name;
 
@@ -36,29 +36,21 @@ static struct total *total_of_frame(struct adder *adder, const struct stack *sta
     case BY_MODULE:
         return find_total(adder, module, module);
     case BY_THREAD:
-        return find_total(adder, stack->thread, stack->thread->label);
+        return find_total(adder, step->thread, step->thread->label);
     case BY_PROCESS:
-        return find_total(adder, stack->thread->process, stack->thread->process->label);
+        return find_total(adder, step->thread->process, step->thread->process->label);
     default:
         return find_total(adder, location, function->name);
     }
 }
 
-static void add_stack(const struct stack *stack, void *context)
+static void add_step(const struct step *step, void *context)
 {
-    struct adder *adder = context;
-    guint depth = adder->grouping == BY_THREAD || adder->grouping == BY_PROCESS ? 1 : stack->depth;
+    struct total *total = total_of_frame(context, step);
 
-    for (guint i = 0; i < depth; i++) {
-        struct total *total = total_of_frame(adder, stack, i);
-        if (i == 0) {
-            total->self += stack->node->weight;
-            total->samples += stack->node->samples;
-        }
-        if (total->last_stack != stack->node)
-            total->total += stack->node->weight;
-        total->last_stack = stack->node;
-    }
+    total->self += step->self;
+    total->samples += step->samples;
+    inclusive_add(&total->total, &total->open_frames, step);
 }
 
 static int falling(guint64 a, guint64 b)
@@ -85,7 +77,7 @@ GPtrArray *totals_by(const struct profile *profile, enum grouping grouping)
     g_autoptr(GHashTable) by_subject = g_hash_table_new(NULL, NULL);
     struct adder adder = {grouping, by_subject, g_ptr_array_new_with_free_func(g_free)};
 
-    stacks_visit(profile, add_stack, &adder);
+    walk_frames(profile, add_step, &adder);
     for (guint i = 0; grouping == BY_FUNCTION && i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
         if (function->calls)

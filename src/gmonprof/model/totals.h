@@ -12,7 +12,7 @@ struct total {
     guint64 self;
     guint64 total; /* a recursive stack counts once */
     guint64 samples;
-    const struct node *last_stack;
+    guint open_frames;
 };
 
 /* An array of struct total, by falling self time. */

@@ -12,7 +12,7 @@ const state = {
   found: null,
   /** @type {Total[] | null} */
   totals: null,
-  /** The frames of the base with the same path. @type {WeakMap<Frame, Frame[]>} */
+  /** The frames of the base with the same path. @type {WeakMap<Frame, Frame[] | null>} */
   counterparts: new WeakMap(),
 };
 
@@ -29,16 +29,18 @@ function hashOf(text) {
   return hash;
 }
 
-/** The same path's time in the base. @param {Frame} frame */
+/** The same path's time in the base, or NaN if the path has unnamed code that moved. @param {Frame} frame */
 function timeInBase(frame) {
   const path = [];
   let matches;
-  for (let at = frame; !(matches = state.counterparts.get(at)); at = /** @type {Frame} */ (at.parent)) path.push(at);
+  for (let at = frame; (matches = state.counterparts.get(at)) === undefined; at = /** @type {Frame} */ (at.parent))
+    path.push(at);
   for (const step of path.reverse()) {
-    matches = matches.flatMap((match) => match.children.filter((child) => child.fn.name === step.fn.name));
+    const isSame = (/** @type {Frame} */ child) => child.fn.name === step.fn.name;
+    matches = matches && !step.fn.group ? matches.flatMap((match) => match.children.filter(isSame)) : null;
     state.counterparts.set(step, matches);
   }
-  return matches.reduce((sum, match) => sum + match.total, 0);
+  return matches?.reduce((sum, match) => sum + match.total, 0) ?? NaN;
 }
 
 const MODULE_HUES = [28, 205, 140, 48, 178, 5, 90, 235];
@@ -56,7 +58,7 @@ function fill(frame) {
   if (state.view === "diff" && base) {
     const before = timeInBase(frame);
     const growth = frame.total - before;
-    if (Math.abs(growth) <= noiseBetween(base, before, profile, frame.total)) return colour(210, 8, 0);
+    if (isNaN(before) || Math.abs(growth) <= noiseBetween(base, before, profile, frame.total)) return colour(210, 8, 0);
     return colour(growth > 0 ? 4 : 212, 75, 4 + (14 * Math.abs(growth)) / Math.max(frame.total, before));
   }
   if (!frame.fn.module) return colour(210, 8, 2);
@@ -67,7 +69,8 @@ function fill(frame) {
 function describe(frame) {
   const whole = profile.root.total;
   const share = `${percent(frame.total, whole)}% ±${percent(1.96 * profile.error(frame.total), whole)}`;
-  const before = state.view === "diff" ? `, was ${duration(timeInBase(frame))}` : "";
+  const old = state.view === "diff" ? timeInBase(frame) : NaN;
+  const before = isNaN(old) ? "" : `, was ${duration(old)}`;
   const where = frame.fn.module ? ` in ${frame.fn.module}` : "";
   element("details").textContent = `${duration(frame.total)}${before} (${share})  ${frame.fn.name}${where}`;
 }
@@ -75,7 +78,7 @@ function describe(frame) {
 const faint = () => "faint";
 /** @type {Column[]} */
 const NAME_COLUMNS = [
-  { title: "Function", key: (row) => row.fn.name, style: () => "name" },
+  { title: "Function", key: (row) => row.name ?? row.fn.name, style: () => "name" },
   { title: "Module", key: (row) => row.fn.module, style: faint },
 ];
 
@@ -116,10 +119,12 @@ function changesSince(old) {
   const rows = new Map();
   [old.totals(), state.totals ?? []].forEach((totals, side) => {
     for (const { fn, self } of totals.filter((total) => total.self)) {
-      const times = rows.get(fn.name)?.times ?? [0, 0];
+      const name = fn.group ?? fn.name;
+      const times = rows.get(name)?.times ?? [0, 0];
       times[side] += self;
       const growth = times[1] - times[0];
-      rows.set(fn.name, { fn, times, growth, isReal: Math.abs(growth) > noiseBetween(old, times[0], profile, times[1]) });
+      const isReal = Math.abs(growth) > noiseBetween(old, times[0], profile, times[1]);
+      rows.set(name, { fn, name, times, growth, isReal });
     }
   });
   return [...rows.values()];

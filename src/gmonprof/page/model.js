@@ -1,7 +1,8 @@
 // Trees and totals. Times are in nanoseconds.
 
-/** @typedef {{name: string, module: string, calls: number}} Fn */
-/** @typedef {{samples: number, summary: string[], functions: [string, string, number][],
+/** `group` is set for unnamed code that has no match in the other build.
+ * @typedef {{name: string, module: string, calls: number, group?: string}} Fn */
+/** @typedef {{samples: number, summary: string[], functions: [string, string, number, string?][],
  *             nodes: number[], threads: string[]}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
@@ -13,6 +14,7 @@ class Frame {
   constructor(fn, parent) {
     this.fn = fn;
     this.parent = parent;
+    /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
     this.total = 0;
     this.self = 0;
@@ -51,7 +53,7 @@ class Profile {
   constructor(data) {
     this.data = data;
     /** @type {Fn[]} */
-    this.functions = data.functions.map(([name, module, calls]) => ({ name, module, calls }));
+    this.functions = data.functions.map(([name, module, calls, group]) => ({ name, module, calls, group }));
     this.root = this.select(-1);
     this.whole = this.root.total;
   }

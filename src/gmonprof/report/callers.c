@@ -1,11 +1,11 @@
-#include "model/stacks.h"
+#include "model/walk.h"
 #include "report/reports.h"
 
 struct neighbour {
     const struct function *function;
     guint64 weight;
     guint64 calls;
-    const struct node *last_stack;
+    guint open_frames;
 };
 
 struct neighbours {
@@ -14,36 +14,29 @@ struct neighbours {
     struct neighbour *callees;
     guint64 self;
     guint64 total;
+    guint open_frames;
 };
 
-static void charge(struct neighbour *all, const struct function *function,
-                   const struct stack *stack)
+static void charge(struct neighbour *all, const struct function *function, const struct step *step)
 {
     struct neighbour *neighbour = &all[function->id];
 
     neighbour->function = function;
-    if (neighbour->last_stack != stack->node)
-        neighbour->weight += stack->node->weight;
-    neighbour->last_stack = stack->node;
+    inclusive_add(&neighbour->weight, &neighbour->open_frames, step);
 }
 
-static void add_stack(const struct stack *stack, void *context)
+static void add_step(const struct step *step, void *context)
 {
     struct neighbours *around = context;
-    bool is_present = false;
 
-    for (guint i = 0; i < stack->depth; i++) {
-        if (stack->frames[i]->function != around->centre)
-            continue;
-        is_present = true;
-        if (i + 1 < stack->depth)
-            charge(around->callers, stack->frames[i + 1]->function, stack);
-        if (i > 0)
-            charge(around->callees, stack->frames[i - 1]->function, stack);
-        else
-            around->self += stack->node->weight;
-    }
-    around->total += is_present ? stack->node->weight : 0;
+    if (step->caller && step->caller->function == around->centre)
+        charge(around->callees, step->frame->function, step);
+    if (step->frame->function != around->centre)
+        return;
+    around->self += step->self;
+    inclusive_add(&around->total, &around->open_frames, step);
+    if (step->caller)
+        charge(around->callers, step->caller->function, step);
 }
 
 static void add_calls(struct neighbours *around, const GArray *calls)
@@ -131,7 +124,7 @@ void report_callers(const struct report *report, const struct function *function
         g_new0(struct neighbour, report->profile->functions->len);
     struct neighbours around = {.centre = function, .callers = callers, .callees = callees};
 
-    stacks_visit(report->profile, add_stack, &around);
+    walk_frames(report->profile, add_step, &around);
     add_calls(&around, report->profile->calls);
     json_object *json = report_function_heading(report, function, around.self, around.total);
     show_list(report, json, "<callers", callers);

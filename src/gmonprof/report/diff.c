@@ -6,7 +6,7 @@
 
 static double percent_of(double amount, const struct summary *old)
 {
-    return 100 * amount / (double)MAX(old->weight, 1);
+    return 100 * amount / (double)(old->weight ?: old->unfiltered_weight ?: 1);
 }
 
 static void write_json(const struct report *report, const struct summary *old,
@@ -39,9 +39,8 @@ static void print_heading(const struct report *report, const struct summary *old
                         percent_of((double)new->weight - (double)old->weight, old));
 
     screen_line(&report->screen, STYLE_BOLD, line);
-    screen_line(
-        &report->screen, STYLE_PLAIN,
-        "Self time. A change is a percentage of the old total; * marks one beyond sampling error.");
+    screen_line(&report->screen, STYLE_PLAIN,
+                "Self time; changes are shares of the old total; * is beyond sampling error.");
     fputc('\n', report->screen.out);
 }
 

@@ -1,4 +1,5 @@
 /* One page that holds its own data, style and scripts, which are in page/. */
+#include "model/changes.h"
 #include "report/reports.h"
 
 #define EMBED(name, file)                                                                          \
@@ -49,7 +50,7 @@ static void print_nodes(const struct profile *profile, struct list *threads, FIL
     }
 }
 
-static void print_functions(const struct profile *profile, FILE *out)
+static void print_functions(const struct profile *profile, const struct profile *other, FILE *out)
 {
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
@@ -57,11 +58,18 @@ static void print_functions(const struct profile *profile, FILE *out)
         json_print_text(function->name, out);
         fputc(',', out);
         json_print_text(module_name_of(function), out);
-        fprintf(out, ",%" G_GUINT64_FORMAT "]", function->calls);
+        fprintf(out, ",%" G_GUINT64_FORMAT, function->calls);
+        const char *group = other ? changes_match_name(function, other) : function->name;
+        if (group != function->name) {
+            fputc(',', out);
+            json_print_text(group, out);
+        }
+        fputc(']', out);
     }
 }
 
-static void print_profile(const struct profile *profile, FILE *out)
+/* `other` is the profile that it is compared with, or null. */
+static void print_profile(const struct profile *profile, const struct profile *other, FILE *out)
 {
     const struct summary summary = summary_of(profile);
     g_auto(GStrv) sentences = summary_describe(&summary);
@@ -76,7 +84,7 @@ static void print_profile(const struct profile *profile, FILE *out)
                         out);
     }
     fputs("],\"functions\":[", out);
-    print_functions(profile, out);
+    print_functions(profile, other, out);
     fputs("],\"nodes\":[", out);
     print_nodes(profile, &threads, out);
     fputs("],\"threads\":[", out);
@@ -96,10 +104,10 @@ void report_html(const struct profile *profile, const struct profile *base, FILE
     fprintf(out,
             "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">{\"profile\":",
             page_markup, page_style);
-    print_profile(profile, out);
+    print_profile(profile, base, out);
     if (base) {
         fputs(",\"base\":", out);
-        print_profile(base, out);
+        print_profile(base, profile, out);
     }
     fprintf(out, "}</script>\n<script>\n\"use strict\";\n%s%s%s%s</script>\n", page_model,
             page_flame, page_table, page_main);

@@ -122,18 +122,14 @@ struct binary *binary_open_by_build_id(const struct module *module, const char *
     dwfl_module_report_build_id(wanted, module->record->build_id, module->record->build_id_size, 0);
     int descriptor = dwfl_build_id_find_elf(wanted, &user_data, module->name, 0, &path, &elf);
     elf_end(elf);
+    if (descriptor < 0) /* a debug file alone has the symbols and the lines */
+        descriptor =
+            dwfl_standard_find_debuginfo(wanted, &user_data, module->name, 0, NULL, NULL, 0, &path);
     if (descriptor >= 0)
         binary = open_descriptor(module->build_id, path ?: module->path, descriptor, sysroot);
     free(path);
     dwfl_end(session);
-    if (binary)
-        return binary;
-
-    /* A debug file alone has the symbols and the lines. */
-    g_autofree char *debug_file =
-        g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", sysroot ?: "", module->build_id,
-                        module->build_id + 2);
-    return binary_open(debug_file, sysroot, NULL);
+    return binary;
 }
 
 const struct range *binary_find_unwind_range(struct binary *binary, guint64 address)

@@ -22,10 +22,11 @@ guint32 elf_word_at(const struct binary *binary, const void *bytes)
     return binary->big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
 }
 
-/* The innermost symbol wins. Of aliases, the one that people write does: malloc, not __libc_malloc.
- */
-static guint64 rank_symbol(const char *name, const GElf_Sym *symbol, guint64 size)
+/* The innermost symbol wins, and one with no size comes last. Of aliases, the one that people write
+ * wins: malloc, not __libc_malloc. */
+static guint64 rank_symbol(const char *name, const GElf_Sym *symbol)
 {
+    guint64 size = symbol->st_size ?: G_MAXUINT32;
     guint64 flaws = MIN(strspn(name, "_"), 7) << 10 |
                     (guint64)(GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 9 |
                     MIN(strcspn(name, "@"), 511);
@@ -33,37 +34,78 @@ static guint64 rank_symbol(const char *name, const GElf_Sym *symbol, guint64 siz
     return ~(MIN(size, G_MAXUINT32) << 16 | flaws);
 }
 
-static bool is_code(const GElf_Sym *symbol, GElf_Word section)
-{
-    int type = GELF_ST_TYPE(symbol->st_info);
+struct code_symbol {
+    const char *name;
+    GElf_Sym entry;
+    guint64 start;
+    guint64 limit; /* that its code cannot pass, if it has no size */
+};
 
-    return section != SHN_UNDEF && section != (GElf_Word)-1 &&
-           (type == STT_FUNC || type == STT_GNU_IFUNC || (type == STT_NOTYPE && symbol->st_size));
+/* Only a full symbol table shows that no other function comes between two symbols. */
+static bool read_symbol(const struct binary *binary, int index, struct code_symbol *symbol)
+{
+    GElf_Word section = SHN_UNDEF;
+    GElf_Shdr header;
+    GElf_Shdr table;
+    Dwarf_Addr bias = 0;
+    Elf *elf = NULL;
+
+    symbol->name = dwfl_module_getsym_info(binary->module, index, &symbol->entry, &symbol->start,
+                                           &section, &elf, &bias);
+    if (!symbol->name || !symbol->name[0] || section == SHN_UNDEF || section == (GElf_Word)-1)
+        return false;
+    int type = GELF_ST_TYPE(symbol->entry.st_info);
+    bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+    if (symbol->entry.st_size)
+        return is_function || type == STT_NOTYPE;
+    bool is_label = type == STT_NOTYPE && GELF_ST_BIND(symbol->entry.st_info) != STB_LOCAL;
+    if ((!is_function && !is_label) || !gelf_getshdr(elf_getscn(elf, section), &header))
+        return false;
+    symbol->limit = elf_find_section(elf, ".symtab", &table)
+                        ? bias + header.sh_addr + header.sh_size
+                        : symbol->start + 1;
+    return is_function || header.sh_flags & SHF_EXECINSTR;
+}
+
+/* Assembly often has no size. It ends where its unwind table says, or else at the next code. */
+static guint64 find_end(struct binary *binary, const struct code_symbol *symbol,
+                        const GArray *starts)
+{
+    const struct range *unwound = binary_find_unwind_range(binary, symbol->start);
+
+    if (unwound)
+        return unwound->start == symbol->start ? unwound->end : symbol->start + 1;
+    return MIN(MIN(ranges_next_start(starts, symbol->start),
+                   ranges_next_start(binary->unwind_ranges, symbol->start)),
+               symbol->limit);
 }
 
 void elf_add_symbols(struct binary *binary, GArray *ranges)
 {
+    g_autoptr(GArray) sizeless = g_array_new(false, false, sizeof(struct code_symbol));
+    g_autoptr(GArray) starts = ranges_new();
     GElf_Ehdr header = {0};
 
     gelf_getehdr(binary->elf, &header);
     for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
-        GElf_Sym symbol;
-        GElf_Addr start = 0;
-        GElf_Word section = SHN_UNDEF;
-        const char *name =
-            dwfl_module_getsym_info(binary->module, i, &symbol, &start, &section, NULL, NULL);
+        struct code_symbol symbol = {0};
 
-        if (!name || !name[0] || !is_code(&symbol, section))
+        if (!read_symbol(binary, i, &symbol))
             continue;
         if (header.e_machine == EM_ARM)
-            start &= ~(GElf_Addr)1; /* the Thumb bit */
-        /* Assembly often has no size, but its unwind table may give one. */
-        const struct range *unwound =
-            symbol.st_size ? NULL : binary_find_unwind_range(binary, start);
-        guint64 size = symbol.st_size
-                           ?: unwound && unwound->start == start ? unwound->end - start
-                                                                 : 1;
-        ranges_add(ranges, start, start + size, rank_symbol(name, &symbol, size), name);
+            symbol.start &= ~(guint64)1; /* the Thumb bit */
+        ranges_add(starts, symbol.start, symbol.start + 1, 0, NULL);
+        if (symbol.entry.st_size)
+            ranges_add(ranges, symbol.start, symbol.start + symbol.entry.st_size,
+                       rank_symbol(symbol.name, &symbol.entry), symbol.name);
+        else
+            g_array_append_val(sizeless, symbol);
+    }
+    ranges_sort(starts);
+    for (guint i = 0; i < sizeless->len; i++) {
+        const struct code_symbol *symbol = &g_array_index(sizeless, struct code_symbol, i);
+        ranges_add(ranges, symbol->start, find_end(binary, symbol, starts),
+                   rank_symbol(symbol->name, &symbol->entry), symbol->name);
     }
 }
 

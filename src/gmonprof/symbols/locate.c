@@ -70,6 +70,6 @@ struct binary *locate_binary(struct profile *profile, const struct module *modul
     binary = binary ?: binary_open_by_build_id(module, options->sysroot);
     if (binary && matches(module, binary, true))
         return binary;
-    warn_of_loss(profile, module, cause->message);
+    warn_of_loss(profile, module, cause ? cause->message : module->path);
     return NULL;
 }

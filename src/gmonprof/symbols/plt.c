@@ -78,7 +78,7 @@ static void add_section(const struct binary *binary, const char *section, GHashT
         const char *name = g_hash_table_lookup(names, GSIZE_TO_POINTER(slot));
         if (name) {
             g_autofree char *label = g_strdup_printf("%.*s@plt", (int)strcspn(name, "@"), name);
-            ranges_add(ranges, address, address + size, 1, g_intern_string(label));
+            ranges_add(ranges, address, address + size, G_MAXUINT64, g_intern_string(label));
         }
     }
 }

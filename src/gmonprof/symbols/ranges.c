@@ -36,19 +36,33 @@ void ranges_sort(GArray *ranges)
     }
 }
 
+static guint count_starts_up_to(const GArray *ranges, guint64 address)
+{
+    guint count = 0;
+
+    for (guint high = ranges->len; count < high;) {
+        guint middle = count + (high - count) / 2;
+        if (g_array_index(ranges, struct range, middle).start <= address)
+            count = middle + 1;
+        else
+            high = middle;
+    }
+    return count;
+}
+
+guint64 ranges_next_start(const GArray *ranges, guint64 address)
+{
+    guint next = count_starts_up_to(ranges, address);
+
+    return next < ranges->len ? g_array_index(ranges, struct range, next).start : G_MAXUINT64;
+}
+
 const struct range *ranges_find(const GArray *ranges, guint64 address)
 {
     const struct range *all = (const void *)ranges->data;
     const struct range *best = NULL;
-    guint after = 0;
+    guint after = count_starts_up_to(ranges, address);
 
-    for (guint high = ranges->len; after < high;) {
-        guint middle = after + (high - after) / 2;
-        if (all[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
     for (guint i = after; i-- > 0 && all[i].furthest_end > address && after - i <= MOST_OVERLAPS;)
         if (address < all[i].end && (!best || all[i].rank > best->rank))
             best = &all[i];

@@ -21,4 +21,7 @@ void ranges_sort(GArray *ranges);
 /* Null if the address is outside them all. */
 const struct range *ranges_find(const GArray *ranges, guint64 address);
 
+/* The lowest start above the address, or G_MAXUINT64. */
+guint64 ranges_next_start(const GArray *ranges, guint64 address);
+
 #endif
