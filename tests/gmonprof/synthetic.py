@@ -14,6 +14,9 @@ HEADER_WORDS = ("header_size used capacity clock rate pid image_id rank is_first
                 "finished paused").split()
 NS_PER_SAMPLE = 4_000_000
 EM_386, EM_MIPS, EM_PPC, EM_S390, EM_X86_64 = 3, 8, 20, 22, 62
+HOSTILE_NAMES = ["</script><img src=x onerror=alert(1)>", "<!--<script>", "quote\"'\\",
+                 "semi;colon", "\033[31mred\007", "bad\udcff\udcc0", "new\nline", "%s%n", "(1)",
+                 "bidi\u202e\x9b"]
 
 
 class Program:

@@ -1,0 +1,109 @@
+"""What gmonprof's tests share: a small exact profile, and ways to run the command."""
+import fcntl
+import json
+import os
+import pty
+import re
+import select
+import socket
+import struct
+import subprocess
+import termios
+import time
+from collections import Counter
+
+import harness
+from harness import GMONPROF, TIME_LIMIT_S
+from synthetic import Program, write_stacks
+
+# 1,000 samples, which is 4 s.
+THREADS = {
+    "main": {"main parse lex": 300, "main parse": 100, "main parse parse lex": 50,
+             "main save deflate": 150},
+    "worker": {"work deflate longest_match": 380, "[cut] lex": 20},
+}
+SELF_S = {"longest_match": 1.52, "lex": 1.48, "deflate": 0.6, "parse": 0.4}
+TOTAL_S = {"main": 2.4, "parse": 1.8, "lex": 1.48, "save": 0.6, "deflate": 2.12, "work": 1.52,
+           "longest_match": 1.52, "[cut]": 0.08}
+TEXT_FORMATS = ("folded", "callgrind", "speedscope")
+VIEWS = ("function", "module", "thread", "process", "line", "top-down", "bottom-up")
+
+
+def column(rows, field):
+    """Adds up the rows that share a name."""
+    sums = Counter()
+    for row in rows:
+        sums[row["name"]] += row[field]
+    return dict(+sums)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + TIME_LIMIT_S
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what}")
+        time.sleep(0.02)
+    return result
+
+
+def stop(child):
+    child.kill()
+    child.communicate()
+
+
+class Terminal:
+    """gmonprof on a pseudo-terminal. `text` is what it has written so far."""
+
+    def __init__(self, case, *arguments, columns=80, env=None):
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        self.child = case.start(GMONPROF, *arguments, stdin=slave, stdout=slave, stderr=slave,
+                                env={"TERM": "xterm", "COLUMNS": "", "NO_COLOR": ""} | (env or {}))
+        os.close(slave)
+        case.addCleanup(os.close, self.master)
+        self.bytes = b""
+
+    @property
+    def text(self):
+        return self.bytes.decode(errors="replace").replace("\r\n", "\n")
+
+    def read(self, until=None):
+        """Reads until the pattern shows, or else to the end."""
+        while not (until and re.search(until, self.text)):
+            assert select.select([self.master], [], [], TIME_LIMIT_S)[0], f"hung: {self.text}"
+            try:
+                self.bytes += os.read(self.master, 1 << 16)
+            except OSError:
+                assert not until, f"{until} is not in {self.text}"
+                self.child.wait()
+                break
+        return self.text
+
+
+class Case(harness.Case):
+    def start(self, *command, env=None, **options):
+        child = subprocess.Popen([str(word) for word in command], cwd=self.dir,
+                                 env=harness.clean_environment() | (env or {}), **options)
+        self.addCleanup(stop, child)
+        return child
+
+    def write_example(self, path="gmon.rec", threads=None, **options):
+        programs = [Program(self.dir / "app", ["main", "parse", "lex", "save", "work", "end"]),
+                    Program(self.dir / "libz.so.1", ["deflate", "longest_match"])]
+        return write_stacks(self.dir / path, programs, threads or THREADS, **options)
+
+    def json(self, *arguments):
+        return json.loads(self.gmonprof(*arguments, "--json").out)
+
+    def self_s(self, *arguments):
+        return column(self.report(*arguments)["functions"], "self_seconds")
+
+    def refuse(self, *arguments, saying, **options):
+        result = self.execute(GMONPROF, *arguments, **options)
+        self.assertEqual(result.status, 2, f"{arguments}: {result.err}")
+        self.assertRegex(result.err, f"^gmonprof: .*{saying}")

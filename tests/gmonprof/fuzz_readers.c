@@ -1,0 +1,71 @@
+/* A libFuzzer target for both readers, and for the model that is built from what they read.
+ * With FUZZ_PROGRAMS, a list of ELF files split by colons, input is a gmon.out for each of them. */
+#include "input/gmon_reader.h"
+#include "input/recording_reader.h"
+#include "model/rebuild.h"
+#include "model/summary.h"
+#include "model/totals.h"
+#include "model/tree.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size);
+
+/* In place of symbolize, which would open whatever paths the input names. */
+static void name_sites(struct profile *profile)
+{
+    for (guint i = 0; i < profile->sites->len; i++) {
+        struct site *site = profile_site_at(profile, i);
+        const struct function facts = {.name = site->address % 2 ? "odd" : "even",
+                                       .module = site->module};
+
+        site->location_count = 1;
+        site->locations = g_new(const struct location *, 1);
+        site->locations[0] = profile_location(
+            profile, (struct location){.function = profile_function(profile, &facts, "")});
+    }
+}
+
+static void exercise(struct profile *profile)
+{
+    const struct summary summary = summary_of(profile);
+
+    g_strfreev(summary_describe(&summary));
+    name_sites(profile);
+    g_ptr_array_unref(totals_by(profile, BY_FUNCTION));
+    tree_free(tree_of(profile, TREE_BY_THREAD, 0));
+}
+
+static void read_recording(const guint8 *bytes, size_t size)
+{
+    g_autoptr(Profile) profile = profile_new();
+    g_autofree guint8 *copy = g_memdup2(bytes, size);
+
+    if (!recording_parse(profile, copy, size, "input", false, NULL))
+        return;
+    exercise(profile);
+    g_bytes_unref(rebuild_processes(profile, NULL));
+}
+
+static void read_gmon_out(const guint8 *bytes, size_t size, const char *path)
+{
+    g_autoptr(Profile) profile = profile_new();
+    struct binary *program = binary_open(path, NULL, NULL);
+
+    if (!program)
+        abort();
+    if (gmon_looks_like(bytes, size) && gmon_parse(profile, bytes, size, "input", program, NULL))
+        exercise(profile);
+}
+
+int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size)
+{
+    g_auto(GStrv) programs = g_strsplit(g_getenv("FUZZ_PROGRAMS") ?: "", ":", -1);
+
+    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+    if (!programs[0])
+        read_recording(bytes, size);
+    for (guint i = 0; programs[i]; i++)
+        read_gmon_out(bytes, size, programs[i]);
+    return 0;
+}

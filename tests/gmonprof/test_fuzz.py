@@ -1,0 +1,62 @@
+"""Fuzzes both readers: a quick seeded run, or for FUZZ_SECONDS each with a fresh seed."""
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from case import Case
+from harness import BUILD, SOURCE, TESTS, TIME_LIMIT_S
+from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program
+
+SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
+EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
+SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c",
+           "src/gmonprof/model/*.c", "src/gmonprof/symbols/*.c", "lib/*.c"]
+
+
+class Fuzz(Case):
+    @classmethod
+    def setUpClass(cls):
+        directory = tempfile.TemporaryDirectory(prefix="gmon-test-")
+        cls.addClassCleanup(directory.cleanup)
+        cls.fuzzer = Path(directory.name) / "fuzzer"
+
+    def setUp(self):
+        super().setUp()
+        self.need("clang")
+        (self.dir / "corpus").mkdir()
+        if self.fuzzer.exists():
+            return
+        libraries = self.succeed("pkg-config", "--cflags", "--libs", "glib-2.0", "libdw", "libelf")
+        self.succeed("clang", "-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-D_GNU_SOURCE",
+                     "-fno-sanitize-recover=all", f"-I{SOURCE}/lib", f"-I{SOURCE}/src/gmonprof",
+                     *(path for pattern in SOURCES for path in sorted(SOURCE.glob(pattern))),
+                     TESTS / "gmonprof/fuzz_readers.c", *libraries.out.split(), "-liberty", "-lm",
+                     "-o", self.fuzzer)
+
+    def fuzz(self, **env):
+        # Without address randomization, of which the sanitizers of clang 14 cannot take much.
+        result = self.succeed(
+            "setarch", "-R", self.fuzzer, "corpus", *EFFORT, "-max_len=4096", "-timeout=60",
+            "-malloc_limit_mb=64", f"-artifact_prefix={BUILD}/fuzz-",
+            timeout=SECONDS + TIME_LIMIT_S,
+            env={"ASAN_OPTIONS": "detect_leaks=0", "G_SLICE": "always-malloc"} | env)
+        runs, edges = re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", result.err).groups()
+        print(f"# {runs} inputs reached {edges} edges")
+        self.assertGreater(int(edges), 200)
+
+    def test_recording_reader(self):
+        little = self.write_example("corpus/little", dropped_weight=5, rank=2)
+        big = self.write_example("corpus/big", order=">", address_size=4, finished=0)
+        (self.dir / "corpus/merged").write_bytes(big.read_bytes() + little.read_bytes())
+        self.fuzz()
+
+    def test_gmon_reader(self):
+        programs = [Program(self.dir / f"app{machine}", ["a", "b"], order, size, machine)
+                    for order, size, machine in [("<", 8, EM_X86_64), ("<", 4, EM_386),
+                                                 (">", 4, EM_PPC), ("<", 4, EM_MIPS)]]
+        for program in programs:
+            for layout in ("gnu", "bsd", "ps2"):
+                (self.dir / "corpus" / (program.path.name + layout)).write_bytes(
+                    program.gmon_out({"a": 3, "b": 900}, [("a", "b", 5)], layout))
+        self.fuzz(FUZZ_PROGRAMS=":".join(str(program.path) for program in programs))
