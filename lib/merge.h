@@ -11,8 +11,8 @@
 /* The bytes of scratch memory needed to merge the first `size` bytes of a recording. */
 size_t gmon_merge_scratch_size(uint32_t size);
 
-/* `scratch` is zeroed and aligned to 8 bytes. Writers may be at work meanwhile. Safe in a signal
- * handler if the sink is. False if the sink failed. */
+/* `scratch` is zeroed and aligned to 8 bytes. Writers may be at work if `size` is settled. Safe in
+ * a signal handler if the sink is. False if the sink failed. */
 bool gmon_merge(const struct gmon_header *header, uint32_t size, void *scratch,
                 struct gmon_sink sink);
 

@@ -121,6 +121,19 @@ uint32_t gmon_recording_add_note(struct gmon_arena *arena, enum gmon_note_key ke
     return gmon_chunk_publish(&note->chunk, GMON_CHUNK_NOTE);
 }
 
+uint32_t gmon_recording_settled_size(const struct gmon_header *header)
+{
+    uint32_t offset = header->header_size;
+
+    for (uint32_t used = gmon_observe(&header->used); offset < used;) {
+        const struct gmon_chunk *chunk = (const void *)((const uint8_t *)header + offset);
+        if (gmon_observe(&chunk->offset) != offset)
+            break;
+        offset += chunk->size;
+    }
+    return offset;
+}
+
 const struct gmon_chunk *gmon_chunk_next(const struct gmon_header *header, uint32_t size,
                                          const struct gmon_chunk *previous)
 {

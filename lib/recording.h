@@ -35,8 +35,12 @@ uint32_t gmon_recording_add_note(struct gmon_arena *arena, enum gmon_note_key ke
 
 void gmon_thread_rename(struct gmon_thread *thread, const char *name);
 
+/* The size to give to a reader while writers are at work: up to the first chunk that has been
+ * claimed but not yet marked. */
+uint32_t gmon_recording_settled_size(const struct gmon_header *header);
+
 /* The published chunk after `previous` (null for the first) that lies wholly in the first `size`
- * bytes, or null. Writers may be at work meanwhile. */
+ * bytes, or null. It searches past holes and damage. */
 const struct gmon_chunk *gmon_chunk_next(const struct gmon_header *header, uint32_t size,
                                          const struct gmon_chunk *previous);
 

@@ -1,0 +1,58 @@
+"""What the benchmarks share."""
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+sys.path[:0] = [str(Path(__file__).resolve().parent.parent / name) for name in ("support", "gmonprof")]
+from harness import LIBRARY, SOURCE, TESTS, clean_environment  # noqa: E402
+
+OURS = {"LD_PRELOAD": str(LIBRARY)}
+GPERFTOOLS = {"LD_PRELOAD": "libprofiler.so.0", "CPUPROFILE": "gperftools.prof", "CPUPROFILE_FREQUENCY": "250"}
+PERF = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "250", "--call-graph", "dwarf", "-o", "perf.data", "--"]
+misses = []
+
+
+def run(command, env=None, stdin=""):
+    return subprocess.run([str(word) for word in command], env=clean_environment() | (env or {}),
+                          input=stdin, capture_output=True, text=True, check=True)
+
+
+def number_from(command, env=None):
+    return float(run(command, env).stdout)
+
+
+def elapsed_and_peak_mib(command, env=None):
+    environment = clean_environment() | (env or {})
+    quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
+    start = time.perf_counter()
+    child = os.posix_spawnp(str(command[0]), [str(word) for word in command], environment, file_actions=quiet)
+    _, status, usage = os.wait4(child, 0)
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def elapsed(command, env=None):
+    return elapsed_and_peak_mib(command, env)[0]
+
+
+def build(source, output, *flags):
+    run(["gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/lib", "-iquote",
+         SOURCE / "src/preload", TESTS / "bench" / source, *flags, "-o", output])
+    return str(Path(output).resolve())
+
+
+def medians(rounds, **measures):
+    """Takes turns among the measures, so that the machine's moods reach all alike."""
+    results = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
+    return {name: median(result[name] for result in results) for name in measures}
+
+
+def show(measure, ours, peer, ratio=None, most=None):
+    verdict = "" if most is None else f"at most {most:.3g}: {'met' if ratio <= most else 'MISSED'}"
+    if most is not None and ratio > most:
+        misses.append(measure)
+    print(f"| {measure} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.3g}'} | {verdict} |", flush=True)

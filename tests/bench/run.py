@@ -1,0 +1,24 @@
+"""Prints the benchmarks as a Markdown table. Usage: run.py [PART...]"""
+import os
+import sys
+import tempfile
+
+import bench
+import sampling
+
+
+def main(wanted):
+    parts = {part.__name__: part for part in sampling.PARTS}
+    if set(wanted) - set(parts):
+        sys.exit(f"the parts are: {' '.join(parts)}")
+    print("| measure | gmonpreload | beside | ratio | target |\n|---|---|---|---|---|")
+    for name in wanted or parts:
+        with tempfile.TemporaryDirectory() as directory:
+            os.chdir(directory)
+            parts[name]()
+            os.chdir("/")
+    print(f"\n{len(bench.misses)} targets missed")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

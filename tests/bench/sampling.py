@@ -1,0 +1,79 @@
+"""The cost of sampling, beside gperftools and perf, all at 250 Hz."""
+import os
+import re
+from pathlib import Path
+
+from bench import GPERFTOOLS, OURS, PERF, build, elapsed, medians, number_from, run, show
+from harness import GMONPROF
+
+SQL = """create table t(a, b, c);
+with recursive n(i) as (select 1 union all select i + 1 from n where i < {rows})
+insert into t select i, hex(randomblob(8)), i * 7919 % 10007 from n;
+create index ib on t(b);
+select count(distinct c) from t;
+select count(*) from t x join t y on x.b = y.b where x.c < 3000;
+"""
+
+
+def stolen_time():
+    host = build("stolen.c", "stolen")
+    empty = {"LD_PRELOAD": build("empty_handler.c", "empty.so", "-shared", "-fPIC")}
+    lost = medians(9, bare=lambda: number_from([host]), ours=lambda: number_from([host], OURS),
+                   gperftools=lambda: number_from([host], GPERFTOOLS), perf=lambda: number_from([*PERF, host]),
+                   empty=lambda: number_from([host], empty))
+    lost = {name: value - lost["bare"] for name, value in lost.items()}
+    for peer, label, most in ("gperftools", "gperftools", 1 / 6), ("perf", "perf", 1), ("empty", "empty handler", 1.75):
+        show("time taken from the host, 32 frames deep", f"{lost['ours']:.0f} us/s",
+             f"{label} {lost[peer]:.0f} us/s", lost["ours"] / lost[peer], most)
+    trip = medians(5, ours=lambda: number_from([host, "signals"], OURS), empty=lambda: number_from([host, "signals"], empty))
+    show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
+         f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
+
+
+def cold_rules():
+    timer = build("handler_time.c", "handler_time.so", "-shared", "-fPIC")
+    Path("large.cc").write_text('#include <bits/stdc++.h>\nbool f(const char *s) { return std::regex_match(s, std::regex("a+")); }\n')
+    Path("large.ii").write_text(run(["g++", "-E", "large.cc"]).stdout)
+    command = [run(["g++", "-print-prog-name=cc1plus"]).stdout.strip(), "-quiet", "-O2", "-fpreprocessed", "large.ii"]
+
+    def handler_us(env):
+        # The loader runs the constructors of later preloads first; ours starts before any.
+        errors = run(command, env | {"LD_PRELOAD": f"{timer}:{env['LD_PRELOAD']}"}).stderr
+        return int(re.search(r"handler (\d+) ns", errors)[1]) / 1000
+
+    cost = medians(3, ours=lambda: handler_us(OURS), gperftools=lambda: handler_us(GPERFTOOLS))
+    show("mean handler time in cc1plus, rules mostly cold", f"{cost['ours']:.1f} us",
+         f"gperftools {cost['gperftools']:.1f} us", cost["ours"] / cost["gperftools"])
+
+
+def start_up():
+    time = medians(201, bare=lambda: elapsed(["/bin/true"]), ours=lambda: elapsed(["/bin/true"], OURS),
+                   gperftools=lambda: elapsed(["/bin/true"], GPERFTOOLS))
+    ours, peer = (1000 * (time[name] - time["bare"]) for name in ("ours", "gperftools"))
+    show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"gperftools {peer:.2f} ms", ours / peer, 1 / 8)
+
+
+def sqlite():
+    command = ["sqlite3", ":memory:", ".read work.sql"]
+    rows = 1000000
+    for _ in range(2):
+        Path("work.sql").write_text(SQL.format(rows=rows))
+        rows = int(rows * 5 / elapsed(command))
+    seconds = elapsed(command, OURS)
+    run([*PERF, *command])
+    ours, peer = (os.path.getsize(name) / 1024 for name in ("gmon.rec", "perf.data"))
+    show(f"recording of sqlite3, {seconds:.1f} s", f"{ours:.0f} KiB", f"perf {peer:.0f} KiB", ours / peer, 1 / 50)
+    time = medians(5, ours=lambda: elapsed([GMONPROF, "report"]), perf=lambda: elapsed(["perf", "report", "--stdio", "--no-inline"]))
+    show("report on that run", f"{time['ours'] * 1000:.0f} ms", f"perf report {time['perf'] * 1000:.0f} ms", time["ours"] / time["perf"], 1)
+
+
+def resident_memory():
+    host = build("resident.c", "resident")
+    size = medians(3, bare=lambda: number_from([host, 100]), ours=lambda: number_from([host, 1000], OURS),
+                   long=lambda: number_from([host, 10000], OURS), gperftools=lambda: number_from([host, 1000], GPERFTOOLS))
+    added = {name: (value - size["bare"]) / 1024 for name, value in size.items()}
+    show("resident memory added, in MiB", f"{added['ours']:.2f} MiB", f"gperftools {added['gperftools']:.2f} MiB", added["ours"], 3)
+    show("the same, ten times longer", f"{added['long']:.2f} MiB", "the short run", added["long"] / added["ours"], 1.15)
+
+
+PARTS = [stolen_time, cold_rules, start_up, sqlite, resident_memory]
