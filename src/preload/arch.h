@@ -5,6 +5,7 @@
  * ARCH_SIGRETURN_CONTEXT      where the context is, from the stack pointer of a signal frame
  * arch_syscall                a system call that returns -errno and leaves errno alone
  * arch_context_register       a register of a context, by libunwind's number
+ * arch_entered_from           the context under a handler that is yet to begin, if this is one
  * arch_code_address           a return address without its authentication bits
  * arch_is_*, arch_follows_*   recognise code; they read up to ARCH_CODE_REACH bytes either side
  * arch_call_on_stack          calls a function on another stack

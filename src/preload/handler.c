@@ -13,6 +13,23 @@ struct sample {
 
 static _Atomic signal_handler libc_handler;
 
+/* A signal that comes with the tick is delivered first, so we find its handler at the very first
+ * instruction. The time belongs to the code that both interrupted. */
+static const mcontext_t *find_running_context(const mcontext_t *context)
+{
+    for (;;) {
+        uintptr_t signal = 0;
+        const ucontext_t *under = arch_entered_from(context, &signal);
+        struct kernel_action action = {0};
+
+        if (!under || signal >= NSIG || sys_action((int)signal, NULL, &action) != 0 ||
+            (uintptr_t)action.handler != arch_registers(context).pc ||
+            !memory_is_readable(&(struct memory){0}, (uintptr_t)under, sizeof *under))
+            return context;
+        context = &under->uc_mcontext;
+    }
+}
+
 static void take_sample(void *argument)
 {
     const struct sample *sample = argument;
@@ -20,7 +37,8 @@ static void take_sample(void *argument)
     if (clocks_active() == GMON_CLOCK_WALL && sample->tick == TICK_CPU)
         waits_note_cpu_tick(sample->thread);
     else
-        sampler_take(sample->thread, sample->tick, &sample->context->uc_mcontext);
+        sampler_take(sample->thread, sample->tick,
+                     find_running_context(&sample->context->uc_mcontext));
 }
 
 static void sample_this_thread(enum tick tick, const ucontext_t *context)

@@ -149,8 +149,7 @@ const void *image_describe(const struct image *image, struct memory *memory,
     find_path(image, memory, path);
     if (!image->build_id && SYS(newfstatat, AT_FDCWD, path, &file, 0) == 0) {
         facts->file_size = (uint64_t)file.st_size;
-        facts->file_time =
-            (uint64_t)file.st_mtim.tv_sec * NS_PER_SECOND + (uint64_t)file.st_mtim.tv_nsec;
+        facts->file_time = sys_nanoseconds(file.st_mtim);
     }
     return NULL;
 }

@@ -14,7 +14,9 @@ struct run run;
 
 static void identify_image(void)
 {
-    run.pid = (uint32_t)SYS(getpid, 0);
+    long pid = SYS(getpid, 0);
+
+    run.pid = pid < 0 ? 0 : (uint32_t)pid;
     run.start_time = sys_clock(CLOCK_REALTIME);
     uint64_t hash = text_hash((uintptr_t)&run ^ run.pid, &run.start_time, sizeof run.start_time);
     run.image_id = (uint32_t)(hash ^ hash >> 32);
@@ -131,5 +133,7 @@ void run_leave(void)
 
 bool run_is_this_process(void)
 {
-    return !run.pid || SYS(getpid, 0) == run.pid;
+    long pid = run.pid ? SYS(getpid, 0) : 0;
+
+    return pid <= 0 || pid == run.pid;
 }

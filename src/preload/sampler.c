@@ -3,6 +3,7 @@
 #include "clocks.h"
 #include "estimate.h"
 #include "label.h"
+#include "message.h"
 #include "storage.h"
 
 enum {
@@ -21,8 +22,14 @@ void sampler_set_running(bool running)
 
 static uint64_t read_clock(const struct thread *thread)
 {
-    return sys_clock(clocks_active() == GMON_CLOCK_WALL ? CLOCK_MONOTONIC
-                                                        : thread_cpu_clock(thread, EXACT_TIME));
+    struct timespec now = {0};
+    bool is_wall = clocks_active() == GMON_CLOCK_WALL;
+    long error =
+        SYS(clock_gettime, is_wall ? CLOCK_MONOTONIC : thread_cpu_clock(thread, EXACT_TIME), &now);
+
+    if (error && thread == this_thread) /* another may have left by a raw exit */
+        COMPLAIN(PROBLEM_CLOCK, "cannot read the clock: ", text_error(error), "; times are wrong");
+    return sys_nanoseconds(now);
 }
 
 void sampler_open_account(struct thread *thread)

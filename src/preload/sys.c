@@ -23,7 +23,8 @@ void sys_restore_signals(signal_bits mask)
 {
     const signal_bits were_open = ~mask;
 
-    SYS(rt_sigprocmask, SIG_UNBLOCK, &were_open, NULL, sizeof mask);
+    if (SYS(rt_sigprocmask, SIG_UNBLOCK, &were_open, NULL, sizeof mask) < 0)
+        SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
 uint64_t sys_clock(clockid_t clock)
@@ -31,7 +32,12 @@ uint64_t sys_clock(clockid_t clock)
     struct timespec now = {0};
 
     SYS(clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return sys_nanoseconds(now);
+}
+
+uint64_t sys_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
 struct timespec sys_timespec(uint64_t nanoseconds)

@@ -40,6 +40,7 @@ void sys_restore_signals(signal_bits mask);
 
 /* 0 if the clock cannot be read. */
 uint64_t sys_clock(clockid_t clock);
+uint64_t sys_nanoseconds(struct timespec time);
 struct timespec sys_timespec(uint64_t nanoseconds);
 
 /* The soft limit, or UINT64_MAX. */

@@ -28,7 +28,7 @@ static void begin_wait(struct thread *thread, uintptr_t function)
     wait->cpu_ticks = 0;
     wait->function = function;
     wait->arc = 0;
-    wait->start = sys_clock(CLOCK_MONOTONIC);
+    wait->start = sys_clock(CLOCK_MONOTONIC) ?: thread->account.charged_until;
     request.si_value.sival_int = TICK_WAIT;
     SYS(rt_tgsigqueueinfo, run.pid, thread->id, TICK_SIGNAL, &request);
 }

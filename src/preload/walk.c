@@ -117,11 +117,15 @@ static enum step_result guess_step(struct cursor *cursor)
         image_find(cursor->registers.pc, &image) && follows_call(cursor, cursor->registers.pc))
         return STEP_DONE;
     cursor->registers = start;
-    if (start.fp % WORD == 0 && start.fp - start.sp < LARGEST_GUESSED_FRAME &&
-        apply_rule(cursor, framed) == STEP_DONE &&
-        follows_call(cursor, arch_code_address(cursor->registers.pc)))
+    if (start.fp % WORD || start.fp - start.sp >= LARGEST_GUESSED_FRAME ||
+        apply_rule(cursor, framed) != STEP_DONE)
+        return STEP_FAILED;
+    if (follows_call(cursor, arch_code_address(cursor->registers.pc)))
         return STEP_DONE;
-    return STEP_FAILED;
+    /* Go ends the chain with a null frame pointer, and a return address that it made up. */
+    bool is_root = cursor->module && !cursor->registers.fp &&
+                   cursor->registers.pc - cursor->module->image.start < cursor->module->image.size;
+    return is_root ? STEP_OUTERMOST : STEP_FAILED;
 }
 
 static enum step_result step_out(struct cursor *cursor, struct rule rule, uintptr_t address)

@@ -5,6 +5,7 @@
 #include "signal_stack.h"
 #include "wrap.h"
 
+#include <sys/signalfd.h>
 #include <sys/time.h>
 
 void wrap_note_signal(long signal)
@@ -93,8 +94,6 @@ BEFORE(sigsetmask, wrap_note_set((long)&a))
 BEFORE(sigprocmask, note_mask_change(a, b))
 BEFORE(pthread_sigmask, note_mask_change(a, b))
 BEFORE(sigpending, clocks_return_sigprof())
-BEFORE(sigwait, wrap_note_set(a))
-BEFORE(signalfd, wrap_note_set(b))
 BEFORE(setcontext, wrap_note_set((long)&((const ucontext_t *)a)->uc_sigmask))
 BEFORE(swapcontext, wrap_note_set((long)&((const ucontext_t *)b)->uc_sigmask))
 BEFORE(setitimer, wrap_note_timer(a))
@@ -105,6 +104,14 @@ BEFORE(monstartup, clocks_return_sigprof())
 BEFORE(__monstartup, clocks_return_sigprof())
 BEFORE(clock, refresh_cpu_clock(CLOCK_PROCESS_CPUTIME_ID))
 BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
+
+EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
+{
+    sigset_t given = {{set->__val[0] & ~SIGNAL_BIT(TICK_SIGNAL)}};
+
+    wrap_note_set((long)set);
+    return NEXT(signalfd)(descriptor, &given, flags);
+}
 
 EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
 {

@@ -3,6 +3,8 @@
 #include "host.h"
 #include <sys/time.h>
 BURNER(hot)
+/* The clock of ITIMER_PROF, which on a busy machine strays from the exact one. */
+enum { PROCESS_TICKED_TIME = -8 };
 static volatile sig_atomic_t ticks;
 static void tick(int signo)
 {
@@ -11,8 +13,11 @@ static void tick(int signo)
 int main(void)
 {
     struct itimerval every_100ms = {{0, 100000}, {0, 100000}};
+    struct timespec used;
     signal(SIGPROF, tick);
     setitimer(ITIMER_PROF, &every_100ms, NULL);
     hot(1000);
-    puts(ticks >= 8 && ticks <= 11 ? "about ten ticks" : "wrong number of ticks");
+    clock_gettime(PROCESS_TICKED_TIME, &used);
+    long due = used.tv_sec * 10 + used.tv_nsec / 100000000;
+    puts(ticks && labs(ticks - due) <= 1 ? "its own ticks" : "wrong number of ticks");
 }

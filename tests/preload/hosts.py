@@ -6,10 +6,11 @@ library: a shared library to build from the same file, and its flags
 """
 import re
 
-from harness import TESTS, Case, inclusive_ms
+from harness import LIBRARY, TESTS, Case, inclusive_ms
 
 HOSTS = {path.stem: path for path in sorted((TESTS / "hosts").glob("*.c*")) if path.name[0] != "."}
 TOLERANCE = 0.25
+NEGLIGIBLE_MS = 40
 
 
 def directives(name, kind):
@@ -34,13 +35,26 @@ class HostCase(Case):
         self.compile(HOSTS[name], *" ".join(directives(name, "flags")).split(), compiler=compiler)
         return f"./{name}"
 
+    def need_perf_events(self):
+        self.need("perf")
+        if self.execute("perf", "stat", "-e", "task-clock:u", "true").status:
+            self.skipTest("the kernel refuses perf events")
+
+    def under_strace(self, *arguments, **settings):
+        """Profiles the command that ends `arguments`. The trace goes to the file `trace`."""
+        self.need("strace")
+        variables = [f"-E{name}={value}" for name, value in settings.items()]
+        return self.execute("strace", "-f", "-o", "trace", "-e", "signal=none",
+                            f"-ELD_PRELOAD={LIBRARY}", *variables, *arguments)
+
     def assert_unharmed(self, profiled, bare):
         self.assertEqual((profiled.status, profiled.out), (bare.status, bare.out), profiled.err)
 
     def assert_times(self, expected, *paths):
         measured = inclusive_ms(self.stacks(*paths))
         for function, ms in expected.items():
-            self.assert_near(measured[function], ms, TOLERANCE, function)
+            self.assertAlmostEqual(measured[function], ms, delta=TOLERANCE * ms or NEGLIGIBLE_MS,
+                                   msg=function)
 
     def assert_true_to(self, name):
         pairs = re.findall(r"(\w+)=(\d+)", directives(name, "expect")[0])

@@ -51,6 +51,14 @@ static inline struct registers arch_registers(const mcontext_t *context)
     return (struct registers){context->pc, context->sp, context->regs[29], context->regs[30]};
 }
 
+static inline const ucontext_t *arch_entered_from(const mcontext_t *context, uintptr_t *signal)
+{
+    uintptr_t under = context->sp + ARCH_SIGRETURN_CONTEXT;
+
+    *signal = context->regs[0];
+    return context->regs[29] >= under + sizeof(ucontext_t) ? (const ucontext_t *)under : NULL;
+}
+
 static inline uintptr_t arch_code_address(uintptr_t return_address)
 {
     register uintptr_t x30 __asm__("x30") = return_address;

@@ -50,6 +50,14 @@ static inline struct registers arch_registers(const mcontext_t *context)
                               .fp = (uintptr_t)context->gregs[REG_RBP]};
 }
 
+static inline const ucontext_t *arch_entered_from(const mcontext_t *context, uintptr_t *signal)
+{
+    greg_t under = context->gregs[REG_RSP] + (greg_t)sizeof(void *);
+
+    *signal = (uintptr_t)context->gregs[REG_RDI];
+    return context->gregs[REG_RDX] == under ? (const ucontext_t *)under : NULL;
+}
+
 static inline uintptr_t arch_code_address(uintptr_t return_address)
 {
     return return_address;

@@ -1,0 +1,79 @@
+"""Each value of GMON_CLOCK, and what happens where one is refused."""
+import resource
+import time
+
+from harness import inclusive_ms
+from hosts import HostCase
+
+
+def no_queued_signals():
+    resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
+
+
+class Clocks(HostCase):
+    def profile(self, host, clock, **settings):
+        result = self.preload(self.build(host), env={"GMON_CLOCK": clock} | settings)
+        if clock == "perf" and "perf clock is refused" in result.err:
+            self.need_perf_events()
+        self.assert_true_to(host)
+        return self.report()["summary"]
+
+    def test_auto_starts_with_itimer(self):
+        self.assertEqual(self.profile("two_callers", "auto")["clock"], "itimer")
+
+    def test_auto_hands_over_for_threads(self):
+        self.assertEqual(self.profile("threads", "auto")["clock"], "thread")
+
+    def test_auto_takes_perf_for_a_high_rate(self):
+        self.need_perf_events()
+        self.assertEqual(self.profile("two_callers", "auto", GMON_HZ=5000)["clock"], "perf")
+
+    def test_itimer_stays_with_threads(self):
+        self.assertEqual(self.profile("threads", "itimer")["clock"], "itimer")
+
+    def test_thread(self):
+        self.assertEqual(self.profile("two_callers", "thread")["clock"], "thread")
+
+    def test_perf_reaches_10_khz(self):
+        summary = self.profile("threads", "perf", GMON_HZ=10000)
+        self.assert_near(summary["samples"] / summary["seconds"], 10000, 0.3, "rate")
+
+    def test_refused_perf_falls_back(self):
+        result = self.under_strace("-e", "inject=perf_event_open:error=EACCES",
+                                   self.build("threads"), GMON_CLOCK="perf")
+        self.assert_told(result, "perf clock is refused.*Permission denied")
+        self.assertEqual(self.report()["summary"]["clock"], "thread")
+        self.assert_true_to("threads")
+
+    def test_refused_timers_leave_the_time_unsampled(self):
+        program = self.build("plugin")
+        for clock in "thread", "perf", "wall":
+            result = self.preload(program, env={"GMON_CLOCK": clock, "GMON_HZ": 1000},
+                                  preexec_fn=no_queued_signals)
+            self.assertEqual(result.status, 0, clock)
+            self.assert_told(result, "a timer is refused")
+            self.assertGreater(inclusive_ms(self.stacks())["[unsampled]"], 450)
+
+    def test_no_clock_cuts_a_wait_short(self):
+        program = self.compile("preload/sleeps.c")
+        bare = self.execute(program)
+        for clock in "itimer", "thread", "perf", "wall":
+            with self.subTest(clock):
+                settings = {"GMON_CLOCK": clock, "GMON_HZ": 2000}
+                self.assert_unharmed(self.preload(program, env=settings), bare)
+
+    def test_wall_charges_waits(self):
+        program = self.compile("preload/sleeps.c")
+        start = time.monotonic()
+        self.preload(program, env={"GMON_CLOCK": "wall"})
+        elapsed_ms = (time.monotonic() - start) * 1000
+        measured = inclusive_ms(self.stacks())
+        self.assertGreater(measured["waits"], 780)
+        self.assertGreater(measured["hot"], 170)
+        self.assertLess(measured["main"], elapsed_ms)
+
+    def test_wall_harms_no_host(self):
+        for name in "no_eintr", "every_child", "thread_endings", "waits_for_signals":
+            program = self.build(name)
+            self.assert_unharmed(self.preload(program, env={"GMON_CLOCK": "wall"}),
+                                 self.execute(program))

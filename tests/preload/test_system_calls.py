@@ -1,0 +1,77 @@
+"""The library's own system calls: any may fail, and a sandbox is checked against them all."""
+import errno
+import platform
+import re
+from collections import Counter
+
+from harness import BUILD, LIBRARY, SOURCE
+from hosts import HostCase
+
+PRELOAD = SOURCE / "src/preload"
+MMAP, FCNTL, TIMER_CREATE, TIMER_SETTIME, RT_TGSIGQUEUEINFO, PERF_EVENT_OPEN = (
+    9, 72, 222, 223, 297, 298)
+
+# A call that is made for each sample is failed this often, and then only its last few times.
+MOST_TURNS = 14
+
+
+class FailedCalls(HostCase):
+    def run_failing(self, clock, number, nth):
+        for file in self.dir.glob("gmon.*"):
+            file.unlink()
+        result = self.execute("./fail_call", number, nth, errno.ENOMEM, "env",
+                              f"LD_PRELOAD={LIBRARY}", f"GMON_CLOCK={clock}", "./whole_life")
+        return result, (self.dir / "calls").read_text().split()
+
+    def fail_each(self, clock, only=None):
+        if platform.machine() != "x86_64":
+            self.skipTest("fail_call.c knows the registers of x86-64 only")
+        self.compile("preload/fail_call.c")
+        bare = self.execute(self.compile("preload/whole_life.c"))
+        calls = Counter(self.run_failing(clock, -1, 0)[1])
+        if only:
+            calls = {number: calls[str(number)] for number in only}
+        self.assertGreater(min(calls.values()), 0)
+        for number, count in calls.items():
+            for nth in sorted({*range(1, count + 1)[:MOST_TURNS], *range(1, count + 1)[-3:]}):
+                with self.subTest(f"call {number}, turn {nth}"):
+                    result, _ = self.run_failing(clock, number, nth)
+                    self.assert_unharmed(result, bare)
+                    if "gmonpreload: " not in result.err:
+                        self.assertTrue((self.dir / "gmon.out").exists())
+                        self.assertTrue(40 < sum(self.stacks().values()) < 60_000)
+
+    def test_default_clock(self):
+        self.fail_each("auto")
+
+    def test_perf_clock(self):
+        self.need_perf_events()
+        self.fail_each("perf", only=[MMAP, FCNTL, PERF_EVENT_OPEN])
+
+    def test_wall_clock(self):
+        self.fail_each("wall", only=[TIMER_CREATE, TIMER_SETTIME, RT_TGSIGQUEUEINFO])
+
+
+class Source(HostCase):
+    def test_sandbox_knows_every_call(self):
+        only_at_start = {"pipe2", "uname"}
+        source = "".join(file.read_text() for file in PRELOAD.glob("*.c"))
+        made = set(re.findall(r"\bSYS\((\w+)", source)) | {"rt_sigreturn"}
+        listed = set(re.findall(r"\bSYS_(\w+)", (PRELOAD / "sandbox.c").read_text()))
+        self.assertEqual(made - only_at_start, listed)
+
+    def test_handler_imports_only_what_is_safe_in_it(self):
+        def symbols(file, option):
+            return set(self.succeed("nm", "-j", option, file).out.split())
+
+        objects = [*BUILD.glob("src/preload/libgmonpreload_so-*.o"), *BUILD.glob("lib/libcore*.o")]
+        homes = {name: file for file in objects for name in symbols(file, "--defined-only")}
+        reached, waiting = set(), ["handler_install"]
+        while waiting:
+            name = waiting.pop()
+            if name in homes and name not in reached and name != "libunwind_load":
+                waiting += symbols(homes[name], "--undefined-only")
+            reached.add(name)
+        self.assertIn("gmon_table_find", reached)
+        safe = {"_dl_find_object", "getauxval", "strerrordesc_np", "__errno_location"}
+        self.assertEqual({name for name in reached - set(homes) - safe}, set())
