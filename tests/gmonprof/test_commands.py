@@ -59,6 +59,13 @@ class Reports(Case):
         self.refuse("callers", "a", saying="functions match 'a'")
         self.refuse("annotate", "absent", saying="no function")
 
+    def test_a_pattern_prefers_a_function_to_its_stub(self):
+        names = ["strcmp@plt", "__strcmp_evex"]
+        write_stacks(self.dir / "gmon.rec", [Program(self.dir / "app", names)],
+                     {"main": dict.fromkeys(names, 5)})
+        for pattern, name in zip(("plt", "strcmp"), names):
+            self.assertEqual(self.json("callers", pattern)["functions"][0]["name"], name)
+
     def test_every_command_takes_the_filters(self):
         self.write_example("gmon.rec.2", {"other": {"main lex": 500}}, pid=200, rank=4, is_first=0)
         for *filters, seconds in [
@@ -143,6 +150,14 @@ class OnATerminal(Case):
                     self.assertLessEqual(width, columns, f"{command}: {line}")
         self.assertNotIn("\033", Terminal(self, "report", env={"NO_COLOR": "1"}).read())
 
+    def test_long_cplusplus_names_keep_their_ends(self):
+        text = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+        name = f"{text}::operator<({text} const&) const"
+        write_stacks(self.dir / "gmon.rec", [Program(self.dir / "app", [name])],
+                     {"main": {(name,): 9}})
+        self.assertIn(" std::basic_string<>::operator<", Terminal(self, "report").read())
+        self.assertIn(name, self.gmonprof("report").out)
+
     def test_binary_output_is_refused_and_html_goes_to_a_file(self):
         self.write_example()
         self.assertIn("give -o FILE", Terminal(self, "export", "-f", "pprof").read())
@@ -195,8 +210,8 @@ class Diff(Case):
         self.gate({"a": 1000}, {"a": 500, "b": 500})
         for name in ("old", "new"):
             (self.dir / name / "app").unlink()
-        self.assertIn("[unnamed code in app]",
-                      self.gmonprof("diff", "--fail-above", 1, "old", "new").out)
+            self.assertIn("[unmatched code in app]",
+                          self.gmonprof("diff", "--fail-above", 1, "old", "new").out)
         self.assertIn("app+0x", self.gmonprof("diff", "old", "old").out)
 
 

@@ -80,6 +80,7 @@ class Names(Case):
             self.succeed("strip", "--strip-debug", option, binary)
             self.assertEqual(self.outermost(),
                              ({"exported", f"libdemo.so+{extents['hidden'].start:#x}"}, ""))
+            self.assertIn("libdemo.so is stripped", self.gmonprof("report", "run").out)
 
     def test_assembly_labels_reach_to_the_next_symbol_unless_stripped(self):
         binary = self.build(source="gmonprof/programs/labels.S")
@@ -180,6 +181,15 @@ class Names(Case):
                              {"shapes::Grid<int>::area(int volatile*) const",
                               "shapes::Grid<int>::twice(int volatile*)"})
             self.assertEqual(self.outermost()[0], {"shapes::Grid<int>::area"})
+
+    def test_local_cplusplus_functions_have_one_full_name(self):
+        for compiler in ("g++", "clang++"):
+            binary = self.build(source="gmonprof/programs/locals.cc", compiler=compiler)
+            extents = self.extents(binary)
+            self.sample(binary, [*extents["run"], *extents["_ZL5scalei"]])
+            self.assertEqual(sorted(row["name"].removesuffix("()")
+                                    for row in self.report("run")["functions"]),
+                             ["(anonymous namespace)::Counter::bump", "run", "scale(int)"])
 
     def test_rust(self):
         self.need("/usr/bin/rustc")

@@ -87,7 +87,7 @@ static void draw(const struct profile *profile, const struct summary *summary, G
         table_add_margin(table, &recent, row->recent);
         table_add_share(table, summary, row->total->self);
         table_add_time(table, (double)row->total->self);
-        table_add(table, STYLE_PLAIN, "%s", row->total->name);
+        table_add(table, STYLE_FUNCTION, "%s", row->total->name);
         table_add(table, STYLE_FAINT, "%s", module_name_of(row->total->subject));
     }
     fputs(screen.height ? CLEAR_SCREEN : "\n", stdout);

@@ -3,29 +3,35 @@
 #include "model/totals.h"
 
 #include <math.h>
-#include <string.h>
 
-static bool has_same_build(const struct profile *profile, const struct module *module)
+static bool is_same_build(const struct module *a, const struct module *b)
 {
-    for (guint i = 0; i < profile->modules->len; i++) {
-        const struct module *other = g_ptr_array_index(profile->modules, i);
-        if (other->record && g_str_equal(other->build_id, module->build_id) &&
-            other->record->file_size == module->record->file_size &&
-            other->record->file_time == module->record->file_time)
+    return g_str_equal(a->build_id, b->build_id) && a->record->file_size == b->record->file_size &&
+           a->record->file_time == b->record->file_time;
+}
+
+static bool can_be_matched(const struct function *function, const struct profile *other)
+{
+    bool is_lost_there = false;
+
+    for (guint i = 0; i < other->modules->len; i++) {
+        const struct module *module = g_ptr_array_index(other->modules, i);
+        if (!module->record || !g_str_equal(module->name, function->module->name))
+            continue;
+        if (is_same_build(module, function->module) && module->is_lost == function->module->is_lost)
             return true;
+        is_lost_there |= module->is_lost;
     }
-    return false;
+    return !function->is_unnamed && !is_lost_there;
 }
 
 const char *changes_match_name(const struct function *function, const struct profile *other)
 {
     const struct module *module = function->module;
 
-    if (!module || !module->record || !g_str_has_prefix(function->name, module->name) ||
-        !g_str_has_prefix(function->name + strlen(module->name), "+0x") ||
-        has_same_build(other, module))
+    if (!module || !module->record || can_be_matched(function, other))
         return function->name;
-    g_autofree char *name = g_strconcat("[unnamed code in ", module->name, "]", NULL);
+    g_autofree char *name = g_strconcat("[unmatched code in ", module->name, "]", NULL);
     return g_intern_string(name);
 }
 

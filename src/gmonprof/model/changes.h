@@ -23,7 +23,7 @@ struct change {
 GPtrArray *changes_between(const struct profile *old, const struct profile *new);
 
 /* The name that a function goes by when compared with `other`. Addresses move between builds, so
- * the unnamed code of a module that was rebuilt has one name. */
+ * the code of a rebuilt module that either side cannot name is compared as a whole. */
 const char *changes_match_name(const struct function *function, const struct profile *other);
 
 static inline bool change_is_real(const struct change *change)

@@ -186,6 +186,7 @@ GPtrArray *filters_find_functions(const struct profile *profile, const char *nam
 {
     g_autoptr(GPtrArray) exact = g_ptr_array_new();
     g_autoptr(GPtrArray) similar = g_ptr_array_new();
+    g_autoptr(GPtrArray) stubs = g_ptr_array_new();
     struct pattern pattern = pattern_new(name);
 
     for (guint i = 0; i < profile->functions->len; i++) {
@@ -194,11 +195,13 @@ GPtrArray *filters_find_functions(const struct profile *profile, const char *nam
             !strcmp(function->symbol, name))
             g_ptr_array_add(exact, function);
         else if (names_function(&pattern, function))
-            g_ptr_array_add(similar, function);
+            g_ptr_array_add(g_str_has_suffix(function->name, "@plt") ? stubs : similar, function);
     }
     pattern_clear(&pattern);
     if (exact->len)
         return g_steal_pointer(&exact);
+    if (!similar->len)
+        g_ptr_array_extend(similar, stubs, NULL, NULL);
     if (similar->len ? have_one_name(similar, name, error)
                      : FAIL(error, "no function in the profile matches '%s'", name))
         return g_steal_pointer(&similar);

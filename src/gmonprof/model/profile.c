@@ -140,7 +140,10 @@ struct process *profile_add_process(struct profile *profile, const struct gmon_h
 
 void profile_label_process(struct profile *profile, struct process *process)
 {
-    g_autoptr(GString) label = g_string_new(process->program ? process->program->name : "process");
+    /* A process names its program only once it has a sample. */
+    g_autofree char *word = g_strndup(process->command, strcspn(process->command, " "));
+    g_autofree char *name = g_path_get_basename(word[0] ? word : "process");
+    g_autoptr(GString) label = g_string_new(process->program ? process->program->name : name);
 
     if (process->header.pid)
         g_string_append_printf(label, " %u", process->header.pid);

@@ -45,6 +45,7 @@ struct module {
     struct gmon_module *record; /* null for generated code */
     const struct process *first_user;
     GHashTable *sites;
+    bool is_lost; /* its file was not found, so none of its code has a name */
 };
 
 struct function {
@@ -55,6 +56,7 @@ struct function {
     const char *file;      /* null if unknown */
     guint line;
     const struct module *module; /* null for a marker, such as [cut] */
+    bool is_unnamed;             /* it goes by its address */
     guint64 calls;               /* counted ones; never samples */
 };
 

@@ -44,9 +44,11 @@ function timeInBase(frame) {
 }
 
 const MODULE_HUES = [28, 205, 140, 48, 178, 5, 90, 235];
-const hueOfModule = new Map();
-for (const { fn } of profile.totals().sort((a, b) => b.self - a.self))
-  if (!hueOfModule.has(fn.module)) hueOfModule.set(fn.module, MODULE_HUES[hueOfModule.size % MODULE_HUES.length]);
+const timeOfModule = new Map();
+for (const { fn, self } of profile.frames ?? []) timeOfModule.set(fn.module, (timeOfModule.get(fn.module) ?? 0) + self);
+const hueOfModule = new Map(
+  [...timeOfModule].sort((a, b) => b[1] - a[1]).map(([module], rank) => [module, MODULE_HUES[rank % MODULE_HUES.length]]),
+);
 
 /** @param {Frame} frame */
 function fill(frame) {
@@ -62,7 +64,7 @@ function fill(frame) {
     return colour(growth > 0 ? 4 : 212, 75, 4 + (14 * Math.abs(growth)) / Math.max(frame.total, before));
   }
   if (!frame.fn.module) return colour(210, 8, 2);
-  return colour(hueOfModule.get(frame.fn.module), isDark ? 50 : 75, 5 + (hashOf(frame.fn.name) % 10));
+  return colour(hueOfModule.get(frame.fn.module) ?? 0, isDark ? 50 : 75, 5 + (hashOf(frame.fn.name) % 10));
 }
 
 /** @param {Frame} frame */

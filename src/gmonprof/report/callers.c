@@ -92,7 +92,7 @@ static void print_list(const struct report *report, const char *title, const GAr
         table_add_time(table, (double)neighbour->weight);
         if (summary->has_calls)
             table_add_count(table, neighbour->calls);
-        table_add(table, STYLE_PLAIN, "%s", neighbour->function->name);
+        table_add(table, STYLE_FUNCTION, "%s", neighbour->function->name);
         table_add(table, STYLE_FAINT, "%s", module_name_of(neighbour->function));
     }
     fputc('\n', report->screen.out);

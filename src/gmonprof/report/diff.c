@@ -63,7 +63,7 @@ static void print_table(const struct report *report, const struct summary *old,
         table_add(table, STYLE_FAINT, "±%.1f", percent_of(change->noise, old));
         table_add_time(table, (double)change->self[OLD]);
         table_add_time(table, (double)change->self[NEW]);
-        table_add(table, STYLE_PLAIN, "%s", change->name);
+        table_add(table, STYLE_FUNCTION, "%s", change->name);
         table_add(table, STYLE_FAINT, "%s", change->module);
     }
     print_heading(report, old);

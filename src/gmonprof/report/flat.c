@@ -86,6 +86,24 @@ static const char *detail_of(enum grouping grouping, const struct total *total)
     }
 }
 
+static void advise_on_stripped_code(const struct report *report, const GPtrArray *totals)
+{
+    const double notable_share = 0.05;
+
+    for (guint i = 0; i < report_rows(report, totals->len); i++) {
+        const struct total *total = g_ptr_array_index(totals, i);
+        const struct function *function = total->subject;
+        if (!function->is_unnamed || function->module->is_lost ||
+            summary_share(&report->summary, total->self) < notable_share)
+            continue;
+        g_autofree char *advice = g_strdup_printf(
+            "%s is stripped; for names, install its debug package or set DEBUGINFOD_URLS",
+            function->module->name);
+        screen_line(&report->screen, STYLE_FAINT, advice);
+        return;
+    }
+}
+
 static void print_table(const struct report *report, enum grouping grouping,
                         const GPtrArray *totals)
 {
@@ -115,12 +133,16 @@ static void print_table(const struct report *report, enum grouping grouping,
         if (grouping == BY_LINE)
             add_line(table, total->subject);
         else
-            table_add(table, STYLE_PLAIN, "%s", total->name);
+            table_add(table, grouping == BY_FUNCTION ? STYLE_FUNCTION : STYLE_PLAIN, "%s",
+                      total->name);
         if (kinds[grouping].detail_title)
-            table_add(table, STYLE_FAINT, "%s", detail_of(grouping, total));
+            table_add(table, grouping == BY_LINE ? STYLE_FUNCTION : STYLE_FAINT, "%s",
+                      detail_of(grouping, total));
     }
     table_print(table, &report->screen);
     report_omitted(report, totals->len);
+    if (grouping == BY_FUNCTION)
+        advise_on_stripped_code(report, totals);
 }
 
 void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total)

@@ -74,7 +74,7 @@ static guint width_of(const char *text)
 
 static void put(const struct screen *screen, enum style style, const char *text, const char *end)
 {
-    bool is_styled = screen->has_colour && style != STYLE_PLAIN;
+    bool is_styled = screen->has_colour && escapes[style];
 
     if (is_styled)
         fprintf(screen->out, "\033[%sm", escapes[style]);
@@ -201,10 +201,37 @@ static void choose_widths(struct table *table, guint limit)
     }
 }
 
+/* The start of a C++ name says little, so what is in its brackets goes before its end does. */
+static char *abbreviate(const char *name, guint width)
+{
+    static struct {
+        const char *pattern, *replacement;
+        GRegex *regex;
+    } steps[] = {
+        {"(?<=[\\w)])(?<!operator)(<(?:[^<>]++|(?1))*+>)", "<>", NULL},
+        {"(?<=[\\w>)])(?<!operator)(\\((?:[^()]++|(?1))*+\\))( const)?$", "()", NULL},
+        {"^([ +]*+)[^()]* (?=\\S*<>\\(\\)$)", "\\1", NULL}, /* a template's return type */
+        {"(std::)?__\\w+::|\\(anonymous namespace\\)::", "\\1", NULL},
+    };
+    char *text = g_strdup(name);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(steps) && width_of(text) > width; i++) {
+        steps[i].regex = steps[i].regex ?: g_regex_new(steps[i].pattern, 0, 0, NULL);
+        g_autofree char *longer = text;
+        text = g_regex_replace(steps[i].regex, longer, -1, 0, steps[i].replacement, 0, NULL)
+                   ?: g_strdup(longer);
+    }
+    return text;
+}
+
 /* Returns the padding that is still owed, so that no line ends in spaces. */
 static guint print_cell(const struct screen *screen, const struct column *column, struct cell cell,
                         guint owed)
 {
+    g_autofree char *brief =
+        screen->width && cell.style == STYLE_FUNCTION ? abbreviate(cell.text, column->width) : NULL;
+
+    cell.text = brief ?: cell.text;
     guint width = width_of(cell.text);
     bool is_cut = screen->width && width > column->width && column->width > strlen(ELLIPSIS);
     guint padding = column->width - MIN(width, column->width);

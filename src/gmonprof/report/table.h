@@ -6,7 +6,17 @@
 
 #include <stdio.h>
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_FAINT, STYLE_RED, STYLE_GREEN, STYLE_YELLOW };
+/* STYLE_FUNCTION is plain, for a name that may lose its template arguments and parameters to fit.
+ */
+enum style {
+    STYLE_PLAIN,
+    STYLE_FUNCTION,
+    STYLE_BOLD,
+    STYLE_FAINT,
+    STYLE_RED,
+    STYLE_GREEN,
+    STYLE_YELLOW
+};
 
 struct screen {
     FILE *out;

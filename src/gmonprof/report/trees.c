@@ -28,7 +28,7 @@ static void add_row(const struct report *report, struct table *table, const stru
     table_add_time(table, (double)branch->total);
     if (has_self)
         table_add_share(table, &report->summary, branch->self);
-    table_add(table, STYLE_PLAIN, "%*s%s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "",
+    table_add(table, STYLE_FUNCTION, "%*s%s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "",
               is_fork ? "+ " : "  ", function->name);
     table_add(table, STYLE_FAINT, "%s", module_name_of(function));
 }

@@ -2,6 +2,8 @@
  * does not write. So units, and then their functions, are indexed here. */
 #include "symbols/debug_info.h"
 
+#include "symbols/qualify.h"
+
 #include <dwarf.h>
 
 enum { DEEPEST_NESTING = 256 };
@@ -16,6 +18,7 @@ struct debug_index {
     Dwarf_Addr bias;
     GArray *units;
     GPtrArray *allocations;
+    GHashTable *local_names; /* by declaration */
 };
 
 static void *keep(struct debug_index *index, const void *value, gsize size)
@@ -49,6 +52,7 @@ static struct debug_index *index_units(struct binary *binary)
 
     index->units = ranges_new();
     index->allocations = g_ptr_array_new();
+    index->local_names = g_hash_table_new(NULL, NULL);
     for (Dwarf_CU *at = NULL;
          dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.die, &unit.contents) == 0;) {
         if (type != DW_UT_skeleton || !unit.contents.addr)
@@ -114,7 +118,50 @@ static const char *read_file(Dwarf_Die *die, unsigned name)
     return absolute_path(&unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-static struct debug_frame describe_function(Dwarf_Die *die)
+static bool is_mangled(const char *symbol)
+{
+    return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* An inlined copy must have the name of the function's own code, if there is any. */
+static void name_local_functions(struct binary *binary, const GArray *functions)
+{
+    for (guint i = 0; i < functions->len; i++) {
+        const struct range *code = &g_array_index(functions, struct range, i);
+        Dwarf_Die die = *(const Dwarf_Die *)code->value;
+        const struct range *symbol =
+            dwarf_hasattr(&die, DW_AT_abstract_origin)
+                ? binary_find_symbol(binary, code->start + binary->debug_index->bias)
+                : NULL;
+
+        if (symbol && is_mangled(symbol->value))
+            g_hash_table_insert(binary->debug_index->local_names,
+                                qualify_find_declaration(die).addr, (gpointer)symbol->value);
+    }
+}
+
+static bool is_cplusplus(Dwarf_Die *die)
+{
+    Dwarf_Die unit;
+    int language = dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL));
+
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14;
+}
+
+static const char *find_local_name(struct debug_index *index, Dwarf_Die *die)
+{
+    Dwarf_Die declaration = qualify_find_declaration(*die);
+    char *name = g_hash_table_lookup(index->local_names, declaration.addr);
+
+    if (name || !dwarf_diename(&declaration) || !is_cplusplus(&declaration))
+        return name ?: dwarf_diename(die);
+    name = qualify_name(&declaration);
+    g_hash_table_insert(index->local_names, declaration.addr, name);
+    return name;
+}
+
+static struct debug_frame describe_function(struct debug_index *index, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     const char *symbol =
@@ -122,8 +169,8 @@ static struct debug_frame describe_function(Dwarf_Die *die)
             ?: dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
 
     /* In C a linkage name is only an assembler alias, such as glibc's __GI_ ones. */
-    if (!symbol || symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
-        symbol = dwarf_diename(die) ?: symbol;
+    if (!is_mangled(symbol))
+        symbol = find_local_name(index, die) ?: symbol;
     return (struct debug_frame){.symbol = symbol,
                                 .declared_file = read_file(die, DW_AT_decl_file),
                                 .declared_line = read_number(die, DW_AT_decl_line),
@@ -152,12 +199,13 @@ static struct debug_frame *last_frame(GArray *frames)
     return &g_array_index(frames, struct debug_frame, frames->len - 1);
 }
 
-static void add_inlined(GArray *frames, Dwarf_Die scope, Dwarf_Addr address)
+static void add_inlined(struct debug_index *index, GArray *frames, Dwarf_Die scope,
+                        Dwarf_Addr address)
 {
     for (guint depth = 0; depth < DEEPEST_NESTING && enter_scope(&scope, address); depth++) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;
-        struct debug_frame frame = describe_function(&scope);
+        struct debug_frame frame = describe_function(index, &scope);
         last_frame(frames)->file = read_file(&scope, DW_AT_call_file);
         last_frame(frames)->line = read_number(&scope, DW_AT_call_line);
         g_array_append_val(frames, frame);
@@ -179,13 +227,15 @@ void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
         unit->functions = ranges_new();
         index_functions(binary->debug_index, unit->functions, &unit->contents, 0);
         ranges_sort(unit->functions);
+        name_local_functions(binary, unit->functions);
     }
     range = ranges_find(unit->functions, address);
     struct debug_frame outermost =
-        range ? describe_function((Dwarf_Die *)range->value) : (struct debug_frame){0};
+        range ? describe_function(binary->debug_index, (Dwarf_Die *)range->value)
+              : (struct debug_frame){0};
     g_array_append_val(frames, outermost);
     if (range)
-        add_inlined(frames, *(const Dwarf_Die *)range->value, address);
+        add_inlined(binary->debug_index, frames, *(const Dwarf_Die *)range->value, address);
 
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line = 0;

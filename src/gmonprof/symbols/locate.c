@@ -22,7 +22,8 @@ static void warn_of_loss(struct profile *profile, const struct module *module, c
 
     profile_warn(profile,
                  "%s, so %s is shown by address. Pass the file that ran%s with --exe FILE or "
-                 "--sysroot DIR, install that version of its package, or set DEBUGINFOD_URLS",
+                 "--sysroot DIR, copy it beside the recording, install that version of its "
+                 "package, or set DEBUGINFOD_URLS",
                  cause, module->name, identity);
 }
 

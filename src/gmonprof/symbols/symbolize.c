@@ -27,6 +27,12 @@ static const char *keep_path(struct profile *profile, const char *path)
     return path ? profile_keep(profile, path) : NULL;
 }
 
+static bool is_an_address(const char *symbol, const struct module *module)
+{
+    return g_str_has_prefix(symbol, module->name) &&
+           g_str_has_prefix(symbol + strlen(module->name), "+0x");
+}
+
 static struct function *add_function(struct namer *namer, const struct debug_frame *frame)
 {
     struct profile *profile = namer->profile;
@@ -43,7 +49,9 @@ static struct function *add_function(struct namer *namer, const struct debug_fra
                                    .symbol = profile_text(profile, "%s", symbol),
                                    .file = keep_path(profile, frame->declared_file),
                                    .line = frame->declared_line,
-                                   .module = namer->module};
+                                   .module = namer->module,
+                                   .is_unnamed =
+                                       is_from_a_linker && is_an_address(symbol, namer->module)};
 
     return profile_function(profile, &facts, scope ?: "");
 }
@@ -95,7 +103,7 @@ static const char *name_in_binary(struct namer *namer, struct binary *binary, gu
                         address);
 }
 
-static void name_module(struct namer *namer, const struct module *module)
+static void name_module(struct namer *namer, struct module *module)
 {
     struct binary *binary =
         module->record ? locate_binary(namer->profile, module, namer->options) : NULL;
@@ -103,6 +111,7 @@ static void name_module(struct namer *namer, const struct module *module)
         module->record ? NULL : perf_map_read(namer->profile, module->first_user);
     GHashTableIter sites;
 
+    module->is_lost = module->record && !binary;
     namer->module = module;
     g_hash_table_remove_all(namer->functions);
     g_hash_table_iter_init(&sites, module->sites);
@@ -130,7 +139,7 @@ bool symbolize(struct profile *profile, const struct symbol_options *options, GE
     for (guint kind = 0; kind < SITE_KINDS; kind++)
         set_locations(&namer, profile_site_at(profile, kind), marker_names[kind]);
     for (guint i = 0; i < profile->modules->len; i++) {
-        const struct module *module = g_ptr_array_index(profile->modules, i);
+        struct module *module = g_ptr_array_index(profile->modules, i);
         if (g_hash_table_size(module->sites))
             name_module(&namer, module);
     }
