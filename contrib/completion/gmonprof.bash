@@ -1,0 +1,33 @@
+# Bash completion for gmonprof. Options are read from --help.
+
+_gmonprof_choices() {
+    case $1 in
+    --by) echo function module thread process line top-down bottom-up ;;
+    --sort) echo self total ;;
+    --format | -f) echo folded gmon pprof callgrind speedscope gprof ;;
+    --clock) echo auto itimer thread perf wall ;;
+    esac
+}
+
+_gmonprof() {
+    local program=${1/#\~/$HOME} word=$2 option=$3 command=${COMP_WORDS[1]} words
+
+    # The shell splits --by=line at the equals sign.
+    [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
+    [[ $word == = ]] && word=
+    if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
+        words="record report callers annotate diff html top pause resume merge export"
+        words+=" --help --version"
+    elif [[ $command == record && $option == -- ]]; then
+        mapfile -t COMPREPLY < <(compgen -c -- "$word")
+        return
+    elif [[ $word == -* ]]; then
+        words=$("$program" "$command" --help 2>/dev/null |
+            sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')
+    else
+        words=$(_gmonprof_choices "$option")
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+}
+
+complete -o default -F _gmonprof gmonprof
