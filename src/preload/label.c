@@ -40,7 +40,9 @@ static uint32_t find_shared(struct gmon_arena *arena, const char *name)
         if (!strcmp(((struct gmon_thread *)gmon_arena_at(arena, label))->name, name))
             return label;
     }
-    return *slot = gmon_recording_add_thread(arena, 0, name);
+    uint32_t added = gmon_recording_add_thread(arena, 0, name);
+    *slot = added;
+    return added;
 }
 
 void label_refresh(struct thread *thread, struct gmon_arena *arena)

@@ -82,7 +82,8 @@ static long replace_plain(struct gmon_header *owner)
 
     long error = SYS(flock, file, LOCK_EX | LOCK_NB);
     SYS(read, file, owner, sizeof *owner);
-    if (error != -EWOULDBLOCK) {
+    /* Just after an exec, a new child of the earlier image may still have its mapping. */
+    if (error != -EWOULDBLOCK || (owner->run_id == run.id && owner->pid == run.pid)) {
         vacate(GMON_RECORDING_NAME, owner);
         error = move_to_plain();
     }

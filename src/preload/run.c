@@ -110,7 +110,7 @@ void run_advertise(void)
     char **entries = sys_allocate((count + 2) * sizeof *entries);
     if (!entries)
         return;
-    TEXT_JOIN(entry, GMON_RUN_VARIABLE "=", HEX(run.id), ":", DECIMAL(run.is_first ? run.pid : 0),
+    TEXT_JOIN(entry, GMON_RUN_VARIABLE, "=", HEX(run.id), ":", DECIMAL(run.is_first ? run.pid : 0),
               ":", run.start_directory);
     count = 0;
     for (char **old = environ; *old; old++)

@@ -67,6 +67,14 @@ static long call_mask(long number, long *with)
     return call(number, with);
 }
 
+static bool clone3_makes_a_copy(long arguments)
+{
+    uintptr_t flags = 0;
+
+    return life_is_running() && memory_read(&(struct memory){0}, (uintptr_t)arguments, &flags) &&
+           !(flags & (CLONE_VM | CLONE_SETTLS));
+}
+
 static bool is_timed_futex_wait(const long *with)
 {
     long command = (int)with[1] & FUTEX_CMD_MASK;
@@ -112,6 +120,8 @@ EXPORT long syscall(long number, ...)
 #endif
     case SYS_clone:
         return with[0] & (CLONE_VM | CLONE_SETTLS) ? call(number, with) : call_fork(number, with);
+    case SYS_clone3:
+        return clone3_makes_a_copy(with[0]) ? call_fork(number, with) : call(number, with);
     case SYS_sigaltstack:
         return wrap_result(signal_stack_exchange((const void *)with[0], (void *)with[1]));
     case SYS_rt_sigprocmask:

@@ -1,4 +1,5 @@
 /* Changes its user while threads run, for which libc signals each of them.
+ * warns: Permission denied
  * expect: hot=600 */
 #include "host.h"
 #include <sys/syscall.h>

@@ -1,8 +1,9 @@
 /* Starts a child in each way that libc has. Each is profiled once.
- * expect: parent=200 started=400 copied=400 */
+ * expect: parent=200 started=400 copied=500 */
 #include "host.h"
 #include <sched.h>
 #include <spawn.h>
+#include <sys/syscall.h>
 BURNER(parent)
 BURNER(started)
 BURNER(copied)
@@ -34,6 +35,10 @@ int main(int argc, char **argv)
     SHOW(pclose(popen("./every_child child", "r")));
     IN_CHILD copied(100);
     show_end(_Fork() ?: (_exit(run_copy(NULL)), 0));
+    long long options[8] = {[4] = SIGCHLD};
+    child = (pid_t)syscall(SYS_clone3, options, sizeof options);
+    child = child < 0 ? fork() : child; /* containers refuse clone3 */
+    show_end(child ?: (_exit(run_copy(NULL)), 0));
     show_end(clone(run_copy, stack + sizeof stack, SIGCHLD, NULL));
     IN_CHILD
     {

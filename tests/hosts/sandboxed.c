@@ -1,4 +1,5 @@
 /* Its children enter seccomp sandboxes. Only the one that allows our calls is sampled there.
+ * warns: seccomp sandbox
  * expect: before=300 inside=200 */
 #include "host.h"
 #include <linux/filter.h>

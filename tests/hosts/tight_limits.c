@@ -1,4 +1,5 @@
 /* Limits its own address space, file size and locked memory, and lives within them.
+ * warns: Permission denied|File too large
  * expect: hot=400 */
 #include "host.h"
 #include <sys/mman.h>

@@ -1,6 +1,7 @@
 """Builds and judges the programs of tests/hosts, as the comment at the head of each directs.
 
 expect:  inclusive CPU time of functions in milliseconds, true to within a quarter
+warns:   the only messages that the library may print, as a pattern
 flags:   for the compiler
 library: a shared library to build from the same file, and its flags
 """

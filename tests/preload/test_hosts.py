@@ -1,10 +1,15 @@
 """Each program of tests/hosts behaves as it does bare, and its profile is true."""
-from hosts import HOSTS, HostCase, for_each
+import re
+
+from hosts import HOSTS, HostCase, directives, for_each
 
 
 @for_each(HOSTS)
 class Hosts(HostCase):
     def check(self, name):
         program = self.build(name)
-        self.assert_unharmed(self.preload(program), self.execute(program))
+        profiled = self.preload(program)
+        self.assert_unharmed(profiled, self.execute(program))
+        for message in re.findall("gmonpreload: .*", profiled.err):
+            self.assertRegex(message, "".join(directives(name, "warns")) or "^$")
         self.assert_true_to(name)

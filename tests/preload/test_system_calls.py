@@ -2,9 +2,9 @@
 import errno
 import platform
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
-from harness import BUILD, LIBRARY, SOURCE
+from harness import LIBRARY, SOURCE
 from hosts import HostCase
 
 PRELOAD = SOURCE / "src/preload"
@@ -61,17 +61,16 @@ class Source(HostCase):
         self.assertEqual(made - only_at_start, listed)
 
     def test_handler_imports_only_what_is_safe_in_it(self):
-        def symbols(file, option):
-            return set(self.succeed("nm", "-j", option, file).out.split())
-
-        objects = [*BUILD.glob("src/preload/libgmonpreload_so-*.o"), *BUILD.glob("lib/libcore*.o")]
-        homes = {name: file for file in objects for name in symbols(file, "--defined-only")}
-        reached, waiting = set(), ["handler_install"]
+        code = self.succeed("objdump", "-d", LIBRARY).out
+        references = defaultdict(set)
+        for name, body in re.findall(r"^\w+ <([^>]+)>:\n((?:.+\n)+)", code, re.M):
+            references[name] |= set(re.findall(r"<([\w.]+(?:@plt)?)>", body))
+        # libunwind calls read_memory and find_procedure; a host's handler may call _exit.
+        waiting = ["on_signal", "relay", "read_memory", "find_procedure", "life_finish"]
+        reached = set()
         while waiting:
-            name = waiting.pop()
-            if name in homes and name not in reached and name != "libunwind_load":
-                waiting += symbols(homes[name], "--undefined-only")
-            reached.add(name)
+            reached.add(name := waiting.pop())
+            waiting += references[name] - reached
         self.assertIn("gmon_table_find", reached)
-        safe = {"_dl_find_object", "getauxval", "strerrordesc_np", "__errno_location"}
-        self.assertEqual({name for name in reached - set(homes) - safe}, set())
+        self.assertEqual({name.removesuffix("@plt") for name in reached if "@" in name},
+                         {"_dl_find_object", "getauxval", "strerrordesc_np", "__errno_location"})
