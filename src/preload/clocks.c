@@ -26,6 +26,17 @@ uint64_t clocks_period(void)
     return NS_PER_SECOND / settings.rate;
 }
 
+/* In powers of two, so that it seldom changes. */
+uint64_t clocks_wall_period(void)
+{
+    enum { LEAST_NS_BETWEEN_SIGNALS = 25000 };
+    uint64_t period = clocks_period();
+
+    while (period < (uint64_t)thread_count() * LEAST_NS_BETWEEN_SIGNALS)
+        period *= 2;
+    return period;
+}
+
 static uint64_t first_expiry(void)
 {
     return clocks_period() < FIRST_SAMPLE_NS ? clocks_period() : FIRST_SAMPLE_NS;
@@ -103,7 +114,7 @@ void clocks_start_thread(struct thread *thread)
     /* A new thread is sampled on the first tick that lands on it, however young it is. */
     long error = timers_start_cpu(thread, thread->routine ? 1 : first_expiry(), clocks_period());
     if (!error && clock == GMON_CLOCK_WALL)
-        error = timers_start_wall(thread, clocks_period());
+        error = timers_start_wall(thread, clocks_wall_period());
     if (error)
         COMPLAIN(PROBLEM_TIMER, "a timer is refused (timer_create: ", text_error(error),
                  "); the thread's time is counted as unsampled");

@@ -17,6 +17,9 @@ static inline uint32_t clocks_active(void)
 
 uint64_t clocks_period(void);
 
+/* The wall clock wakes idle threads too, so it slows down when there are very many. */
+uint64_t clocks_wall_period(void);
+
 /* These need signals blocked. */
 void clocks_choose(signal_bits host_mask);
 void clocks_start(void);

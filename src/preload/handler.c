@@ -34,6 +34,8 @@ static void take_sample(void *argument)
 {
     const struct sample *sample = argument;
 
+    if (sample->tick == TICK_WALL)
+        waits_keep_pace(sample->thread);
     if (clocks_active() == GMON_CLOCK_WALL && sample->tick == TICK_CPU)
         waits_note_cpu_tick(sample->thread);
     else

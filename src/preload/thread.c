@@ -18,6 +18,7 @@ THREAD_LOCAL struct thread *this_thread;
 static _Atomic uint64_t in_use[MOST_THREADS / WORD_BITS];
 static _Atomic(struct thread *) states[MOST_THREADS];
 static atomic_uint slots_seen;
+static atomic_uint slots_taken;
 
 /* From low to high: a guard page, the signal stack, the state, the frames. */
 static struct thread *create_state(unsigned slot)
@@ -51,7 +52,10 @@ static unsigned take_slot(void)
 
 static void free_slot(unsigned slot)
 {
-    in_use[slot / WORD_BITS] &= ~(UINT64_C(1) << slot % WORD_BITS);
+    uint64_t bit = UINT64_C(1) << slot % WORD_BITS;
+
+    if (atomic_fetch_and(&in_use[slot / WORD_BITS], ~bit) & bit)
+        slots_taken--;
 }
 
 struct thread *thread_acquire(void)
@@ -59,6 +63,7 @@ struct thread *thread_acquire(void)
     unsigned slot = take_slot();
 
     if (slot < MOST_THREADS) {
+        slots_taken++;
         if (!states[slot])
             states[slot] = create_state(slot);
         for (unsigned seen = slots_seen; seen <= slot;)
@@ -75,6 +80,11 @@ void thread_release(struct thread *thread)
 {
     thread->is_live = false;
     free_slot(thread->slot);
+}
+
+unsigned thread_count(void)
+{
+    return slots_taken;
 }
 
 struct thread *thread_next(unsigned *slot, bool or_free)

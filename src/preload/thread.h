@@ -13,6 +13,7 @@ struct thread_timers {
     atomic_bool armed;
     atomic_int cpu;
     atomic_int wall;
+    uint64_t wall_period;
     _Atomic(void *) perf_page;
 };
 
@@ -59,6 +60,7 @@ extern THREAD_LOCAL struct thread *this_thread;
 /* Null, and the user is told, if there is no memory for it. */
 struct thread *thread_acquire(void);
 void thread_release(struct thread *thread);
+unsigned thread_count(void);
 
 /* The next state that is in use, or with `or_free` that exists, from `*slot` on. */
 struct thread *thread_next(unsigned *slot, bool or_free);

@@ -39,6 +39,7 @@ long timers_start_cpu(struct thread *thread, uint64_t first, uint64_t period)
 
 long timers_start_wall(struct thread *thread, uint64_t period)
 {
+    thread->timers.wall_period = period;
     return start_timer(thread, CLOCK_MONOTONIC, TICK_WALL,
                        (struct itimerspec){sys_timespec(period), sys_timespec(period)},
                        &thread->timers.wall);

@@ -4,6 +4,14 @@
 #include "run.h"
 #include "sampler.h"
 
+static void set_timer(struct thread *thread, uint64_t first)
+{
+    uint64_t period = thread->timers.wall_period = clocks_wall_period();
+    const struct itimerspec times = {sys_timespec(period), sys_timespec(first ?: period)};
+
+    SYS(timer_settime, thread->timers.wall, 0, &times, NULL);
+}
+
 static void end_wait(struct thread *thread)
 {
     struct thread_wait *wait = &thread->wait;
@@ -12,10 +20,7 @@ static void end_wait(struct thread *thread)
         return;
     sampler_charge_wait(thread);
     wait->is_on = false;
-    if (!wait->timer.it_value.tv_sec && !wait->timer.it_value.tv_nsec)
-        wait->timer.it_value = sys_timespec(clocks_period());
-    wait->timer.it_interval = sys_timespec(clocks_period());
-    SYS(timer_settime, thread->timers.wall, 0, &wait->timer, NULL);
+    set_timer(thread, sys_nanoseconds(wait->timer.it_value));
 }
 
 static void begin_wait(struct thread *thread, uintptr_t function)
@@ -57,6 +62,12 @@ void waits_begin(uintptr_t function)
 void waits_end(void)
 {
     change_wait(0);
+}
+
+void waits_keep_pace(struct thread *thread)
+{
+    if (!thread->wait.is_on && thread->timers.wall_period != clocks_wall_period())
+        set_timer(thread, 0);
 }
 
 void waits_note_cpu_tick(struct thread *thread)

@@ -14,6 +14,9 @@ static inline bool waits_are_timed(void)
 void waits_begin(uintptr_t function);
 void waits_end(void);
 
+/* Brings the locked thread's timer into line with clocks_wall_period. */
+void waits_keep_pace(struct thread *thread);
+
 /* A thread that keeps using the CPU has left its wait by a longjmp. It must be locked. */
 void waits_note_cpu_tick(struct thread *thread);
 

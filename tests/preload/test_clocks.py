@@ -73,7 +73,7 @@ class Clocks(HostCase):
         self.assertLess(measured["main"], elapsed_ms)
 
     def test_wall_harms_no_host(self):
-        for name in "no_eintr", "every_child", "thread_endings", "waits_for_signals":
+        for name in "no_eintr", "every_child", "thread_endings", "many_threads":
             program = self.build(name)
-            self.assert_unharmed(self.preload(program, env={"GMON_CLOCK": "wall"}),
-                                 self.execute(program))
+            settings = {"GMON_CLOCK": "wall", "GMON_HZ": 10000}
+            self.assert_unharmed(self.preload(program, env=settings), self.execute(program))
