@@ -1,5 +1,6 @@
 """Real binaries, sampled at chosen addresses, get the right names."""
 import os
+import random
 import re
 import shutil
 import time
@@ -214,6 +215,17 @@ class Names(Case):
             self.assertEqual({name.partition("+")[0] for name in names}, {"libdemo.so"})
             self.assertIn("not the build", self.outermost("--exe", binary)[1])
             self.assertEqual(self.outermost("--exe", "kept"), ({"hidden"}, ""))
+
+    def test_damaged_binary_never_crashes(self):
+        binary, chance = self.build(), random.Random(4)
+        extents, whole = self.extents(binary), binary.read_bytes()
+        self.sample(binary, range(0x1000, extents["exported"].stop, 3))
+        for _ in range(40):
+            contents = bytearray(whole)
+            for _ in range(chance.randint(1, 60)):
+                contents[-chance.randrange(1, len(whole) - 0x3000)] = chance.randrange(256)
+            binary.write_bytes(contents)
+            self.assertEqual(self.report("run")["summary"]["processes"], 1)
 
     def test_binary_beside_the_recording(self):
         binary = self.build()

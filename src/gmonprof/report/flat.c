@@ -58,6 +58,7 @@ static void write_json(const struct report *report, enum grouping grouping, cons
         json_set_seconds(row, "total_seconds", (double)total->total);
         json_set_real(row, "total_percent", 100 * summary_share(summary, total->total));
         json_set_real(row, "total_error", 100 * summary_margin(summary, total->total));
+        json_seal_last(rows);
     }
 }
 

@@ -44,6 +44,16 @@ json_object *json_append_object(json_object *array)
     return object;
 }
 
+void json_seal_last(json_object *array)
+{
+    size_t last = json_object_array_length(array) - 1;
+    const char *text = json_object_to_json_string_ext(json_object_array_get_idx(array, last),
+                                                      JSON_C_TO_STRING_NOSLASHESCAPE);
+
+    /* A number that is given its own text is printed as that text. */
+    json_object_array_put_idx(array, last, json_object_new_double_s(0, text));
+}
+
 void json_set_function(json_object *object, const struct function *function)
 {
     json_set_text(object, "name", function->name);

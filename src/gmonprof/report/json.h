@@ -16,6 +16,8 @@ void json_set_seconds(json_object *object, const char *key, double nanoseconds);
 /* Each returns the new member. */
 json_object *json_set_array(json_object *object, const char *key);
 json_object *json_append_object(json_object *array);
+/* Frees the last object, but for its text, which takes a tenth of the memory. */
+void json_seal_last(json_object *array);
 
 /* Sets name and module. */
 void json_set_function(json_object *object, const struct function *function);

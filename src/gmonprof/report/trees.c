@@ -16,6 +16,7 @@ static void add_json(const struct report *report, json_object *rows, const struc
     json_set_real(row, "total_error", 100 * summary_margin(&report->summary, branch->total));
     if (has_self)
         json_set_seconds(row, "self_seconds", (double)branch->self);
+    json_seal_last(rows);
 }
 
 static void add_row(const struct report *report, struct table *table, const struct branch *branch,

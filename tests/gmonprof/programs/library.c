@@ -33,7 +33,7 @@ int exported(int value)
 {
     if (value == 12345) {
         complain();
-        sink = getuid();
+        sink = getpgrp();
     }
     hidden(value);
     return getppid() + 1;
