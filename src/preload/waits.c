@@ -1,8 +1,10 @@
 #include "waits.h"
 
 #include "handler.h"
+#include "message.h"
 #include "run.h"
 #include "sampler.h"
+#include "timers.h"
 
 static void set_timer(struct thread *thread, uint64_t first)
 {
@@ -28,7 +30,13 @@ static void begin_wait(struct thread *thread, uintptr_t function)
     struct thread_wait *wait = &thread->wait;
     siginfo_t request = {.si_signo = TICK_SIGNAL, .si_code = SI_QUEUE};
 
-    SYS(timer_settime, thread->timers.wall, 0, &(struct itimerspec){0}, &wait->timer);
+    long error = SYS(timer_settime, thread->timers.wall, 0, &(struct itimerspec){0}, &wait->timer);
+    if (error) {
+        timers_stop(thread);
+        COMPLAIN(PROBLEM_TIMER, "cannot hold a timer (timer_settime: ", text_error(error),
+                 "); the thread is sampled no further");
+        return;
+    }
     wait->is_on = true;
     wait->cpu_ticks = 0;
     wait->function = function;

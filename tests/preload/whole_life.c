@@ -21,7 +21,7 @@ int main(void)
     SHOW(execl("./missing", "missing", NULL) ? errno : 0);
     IN_CHILD work(NULL);
     run_threads(1, work);
-    SHOW(usleep(1000));
+    SHOW(usleep(10000));
     work(NULL);
     SHOW(sigprocmask(SIG_BLOCK, NULL, &mask) == 0 && sigisemptyset(&mask));
     SHOW(sigaltstack(NULL, &stack) + stack.ss_flags);
