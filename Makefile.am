@@ -9,6 +9,8 @@ CLEANFILES =
 
 core_sources = \
 	lib/conventions.h \
+	lib/counters.c \
+	lib/counters.h \
 	lib/format.h \
 	lib/gmon_writer.c \
 	lib/gmon_writer.h \
@@ -18,8 +20,14 @@ core_sources = \
 	lib/publish.h \
 	lib/recording.c \
 	lib/recording.h \
+	lib/stopwatch.c \
+	lib/stopwatch.h \
 	lib/table.c \
-	lib/table.h
+	lib/table.h \
+	lib/timer.c \
+	lib/timer.h \
+	lib/traces.c \
+	lib/traces.h
 
 include_HEADERS = lib/gmonprof.h
 noinst_LIBRARIES = libcore.a
@@ -37,6 +45,12 @@ libgmonpreload_so_SOURCES = \
 	src/preload/arch/x86_64.h \
 	src/preload/clocks.c \
 	src/preload/clocks.h \
+	src/preload/count_clock.c \
+	src/preload/count_clock.h \
+	src/preload/count_hooks.c \
+	src/preload/count_hooks.h \
+	src/preload/count_state.c \
+	src/preload/count_state.h \
 	src/preload/estimate.c \
 	src/preload/estimate.h \
 	src/preload/handler.c \
@@ -92,11 +106,17 @@ libgmonpreload_so_SOURCES = \
 	src/preload/walk.c \
 	src/preload/walk.h \
 	src/preload/wrap.h \
+	src/preload/wrap_counting.c \
 	src/preload/wrap_process.c \
 	src/preload/wrap_signals.c \
 	src/preload/wrap_syscall.c \
 	src/preload/wrap_threads.c \
 	src/preload/wrap_waits.c
+if X86_64
+libgmonpreload_so_SOURCES += src/preload/arch/x86_64_count.S
+else
+libgmonpreload_so_SOURCES += src/preload/arch/aarch64_count.S
+endif
 libgmonpreload_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
 libgmonpreload_so_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
 libgmonpreload_so_LDFLAGS = -shared -Wl,-soname,libgmonpreload.so \
@@ -104,6 +124,9 @@ libgmonpreload_so_LDFLAGS = -shared -Wl,-soname,libgmonpreload.so \
 libgmonpreload_so_LDADD = libcore.a
 EXTRA_libgmonpreload_so_DEPENDENCIES = src/preload/libgmonpreload.sym
 EXTRA_DIST += src/preload/libgmonpreload.sym
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = gmonpreload.pc
 
 # The command.
 
@@ -134,6 +157,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/export/speedscope.c \
 	src/gmonprof/input/byte_order.c \
 	src/gmonprof/input/byte_order.h \
+	src/gmonprof/input/counts_reader.c \
+	src/gmonprof/input/counts_reader.h \
 	src/gmonprof/input/files.c \
 	src/gmonprof/input/files.h \
 	src/gmonprof/input/gmon_reader.c \
@@ -158,6 +183,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/model/summary.h \
 	src/gmonprof/model/text.c \
 	src/gmonprof/model/text.h \
+	src/gmonprof/model/timings.c \
+	src/gmonprof/model/timings.h \
 	src/gmonprof/model/totals.c \
 	src/gmonprof/model/totals.h \
 	src/gmonprof/model/tree.c \
@@ -173,6 +200,7 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/report/reports.h \
 	src/gmonprof/report/table.c \
 	src/gmonprof/report/table.h \
+	src/gmonprof/report/timings.c \
 	src/gmonprof/report/trees.c \
 	src/gmonprof/symbols/binary.c \
 	src/gmonprof/symbols/binary.h \
@@ -235,6 +263,7 @@ if WITH_GMONPROF
 include tests/spine/local.am
 include tests/preload/local.am
 include tests/gmonprof/local.am
+include tests/counting/local.am
 include docs/local.am
 endif
 

@@ -7,6 +7,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 AC_PROG_CC
+AM_PROG_AS
 AC_PROG_AWK
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -25,6 +26,7 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AS_CASE([$host],
   [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
   [AC_MSG_ERROR([libgmonpreload runs on x86-64 and aarch64 Linux with glibc, not on $host])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
 AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
 AC_CHECK_DECL([UNW_VERSION_MINOR], [],
@@ -46,5 +48,5 @@ AS_IF([test "$enable_gmonprof" = yes], [
 AM_CONDITIONAL([WITH_GMONPROF], [test "$enable_gmonprof" = yes])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile gmonpreload.pc])
 AC_OUTPUT

@@ -62,6 +62,11 @@ enum gmon_chunk_kind {
     GMON_CHUNK_MODULE,
     GMON_CHUNK_THREAD,
     GMON_CHUNK_NOTE,
+    GMON_CHUNK_COUNTERS,
+    GMON_CHUNK_OPEN_CALLS,
+    GMON_CHUNK_TRACE,
+    GMON_CHUNK_TIMEBASE,
+    GMON_CHUNK_SCRATCH, /* a writer's working memory */
 };
 
 struct gmon_chunk {
@@ -126,6 +131,64 @@ struct gmon_note {
     struct gmon_chunk chunk;
     uint32_t key;
     char text[];
+};
+
+enum gmon_counter_kind {
+    GMON_COUNTER_CALL = 1, /* from one address to another */
+    GMON_COUNTER_FUNCTION, /* a timed function, at the second address */
+    GMON_COUNTER_POINT,    /* for these two, the second place refers to a gmon_trace */
+    GMON_COUNTER_BLOCK,
+};
+
+/* Times are in ticks, and signed, since the hooks' cost is taken out of each. */
+struct gmon_amounts {
+    uint64_t calls;
+    uint64_t total;
+    uint64_t self;
+};
+
+struct gmon_counter {
+    uint64_t key[2]; /* the writer's index, by run-time addresses */
+    struct gmon_amounts amounts;
+    uint64_t longest;
+    struct gmon_amounts at_reset; /* to be subtracted; zeroing would race with the writer */
+    uint64_t address[2];
+    uint32_t siblings[2];
+    uint32_t place[2];
+    uint32_t kind;
+    uint32_t open_calls;
+};
+
+/* A timed call that has not returned. Its time is not yet in its counter's total, nor in its
+ * parent's time. */
+struct gmon_open_call {
+    uint64_t time;
+    uint64_t key; /* these five are the writer's own */
+    uint64_t sp;
+    uint64_t root_sp;
+    uint64_t call_site;
+    uint64_t hook_site;
+    uint32_t counter; /* 0 if the entry is free */
+    uint32_t parent;
+    uint32_t is_recursive;
+    uint32_t next;
+    uint32_t untimed_callees;
+    uint32_t depth;
+};
+
+/* A trace point or block. Its name is followed by its file. */
+struct gmon_trace {
+    struct gmon_chunk chunk;
+    uint32_t kind;
+    uint32_t line;
+    char name[];
+};
+
+struct gmon_timebase {
+    struct gmon_chunk chunk;
+    uint64_t ticks_per_second;
+    uint64_t hook_cost;     /* in sixteenths of a tick */
+    uint64_t untimed_calls; /* counted, but nested too deeply to be timed */
 };
 
 _Static_assert(sizeof(struct gmon_header) == 136, "the header has no padding");

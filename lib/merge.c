@@ -1,5 +1,6 @@
 #include "merge.h"
 
+#include "counters.h"
 #include "gmon_writer.h"
 #include "publish.h"
 
@@ -53,19 +54,13 @@ static void place_arc(struct slot *slots, const struct gmon_header *header,
     slots[slot->site].weight += gmon_counter_read(&arc->weight);
 }
 
-static void place_arcs(struct slot *slots, const struct gmon_header *header, uint32_t size)
+static void place_arcs(struct slot *slots, const struct gmon_header *header, uint32_t size,
+                       const struct gmon_module *program)
 {
-    const struct gmon_module *program = find_program(header, size);
-
     slots[0].address = program ? program->entry : 0;
     slots[0].weight = gmon_counter_read(&header->dropped_weight);
-    GMON_FOR_EACH_CHUNK (chunk, header, size) {
-        if (chunk->kind != GMON_CHUNK_ARCS)
-            continue;
-        const struct gmon_arc *arcs = ((const struct gmon_arcs *)(const void *)chunk)->arcs;
-        for (uint32_t i = 0, count = gmon_chunk_entries(chunk, sizeof *arcs); i < count; i++)
-            place_arc(slots, header, &arcs[i], program);
-    }
+    GMON_FOR_EACH_ENTRY (const struct gmon_arc, arc, GMON_CHUNK_ARCS, header, size)
+        place_arc(slots, header, arc, program);
 }
 
 static void set_tally(struct gmon_tally *tally, uint64_t from, uint64_t to, uint64_t amount)
@@ -100,21 +95,44 @@ static size_t collect_sampled_arcs(struct slot *slots, size_t count, struct gmon
     return found;
 }
 
+/* With null `arcs`, only counts them. A caller outside the program is the entry point. */
+static size_t collect_calls(const struct gmon_header *header, uint32_t size,
+                            const struct gmon_module *program, struct gmon_tally *arcs)
+{
+    size_t found = 0;
+
+    GMON_FOR_EACH_ENTRY (const struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size) {
+        if (counter->kind != GMON_COUNTER_CALL || counter->place[1] != program->chunk.offset)
+            continue;
+        if (arcs)
+            set_tally(&arcs[found],
+                      counter->place[0] == program->chunk.offset ? counter->address[0]
+                                                                 : program->entry,
+                      counter->address[1], gmon_counter_calls(counter));
+        found++;
+    }
+    return found;
+}
+
 bool gmon_merge(const struct gmon_header *header, uint32_t size, void *scratch,
                 struct gmon_sink sink)
 {
     size_t count = slot_count(size);
     struct slot *slots = scratch;
     struct gmon_tally *tallies = (void *)(slots + count);
+    const struct gmon_module *program = find_program(header, size);
+    bool has_calls = program && collect_calls(header, size, program, NULL);
     struct gmon_writer writer;
 
     writer.sink.write = sink.write;
     writer.sink.context = sink.context;
     writer.address_size = header->address_size;
     writer.big_endian = header->big_endian;
-    place_arcs(slots, header, size);
-    gmon_writer_begin(&writer, false);
+    place_arcs(slots, header, size, program);
+    gmon_writer_begin(&writer, has_calls);
     gmon_writer_histogram(&writer, tallies, collect_hits(slots, count, tallies));
-    gmon_writer_arcs(&writer, tallies, collect_sampled_arcs(slots, count, tallies));
+    gmon_writer_arcs(&writer, tallies,
+                     has_calls ? collect_calls(header, size, program, tallies)
+                               : collect_sampled_arcs(slots, count, tallies));
     return gmon_writer_end(&writer);
 }

@@ -2,7 +2,8 @@
  *
  * gprof knows only the program's symbols. So time in a library or a PLT stub goes to the call site
  * in the program, and the entry point takes the time and the calls that have no such site. Each
- * stack adds its weight to all its arcs, which makes gprof's inclusive times exact. */
+ * stack adds its weight to all its arcs, which makes gprof's inclusive times exact. But if the
+ * program's calls were counted, the arcs are those counts. */
 #ifndef GMON_MERGE_H
 #define GMON_MERGE_H
 

@@ -51,6 +51,15 @@ const struct gmon_chunk *gmon_chunk_next(const struct gmon_header *header, uint3
 /* How many entries of `entry_size` bytes are ready in a chunk that is an array of them. */
 uint32_t gmon_chunk_entries(const struct gmon_chunk *chunk, size_t entry_size);
 
+/* Runs the statement that follows for each entry of each chunk of that kind. */
+#define GMON_FOR_EACH_ENTRY(type, entry, wanted, header, size)                                     \
+    GMON_FOR_EACH_CHUNK (holder, header, size)                                                     \
+        for (type *entry = (void *)(uintptr_t)(holder + 1),                                        \
+                  *end =                                                                           \
+                      entry +                                                                      \
+                      (holder->kind == (wanted) ? gmon_chunk_entries(holder, sizeof(type)) : 0);   \
+             entry < end; entry++)
+
 size_t gmon_text_size(const char *text);
 void gmon_copy(void *to, const void *from, size_t size);
 

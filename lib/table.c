@@ -105,6 +105,20 @@ void gmon_table_charge(struct gmon_table *table, uint32_t arc, uint64_t weight, 
     }
 }
 
+void gmon_tables_reset(struct gmon_header *header)
+{
+    uint32_t size = gmon_recording_settled_size(header);
+
+    GMON_FOR_EACH_ENTRY (struct gmon_arc, arc, GMON_CHUNK_ARCS, header, size) {
+        gmon_counter_write(&arc->weight, 0);
+        gmon_publish(&arc->samples, 0);
+    }
+    gmon_counter_write(&header->paused_weight, 0);
+    gmon_counter_write(&header->estimated_weight, 0);
+    gmon_counter_write(&header->dropped_weight, 0);
+    gmon_counter_write(&header->dropped_samples, 0);
+}
+
 size_t gmon_arc_frames(const struct gmon_arena *arena, uint32_t arc, struct gmon_frame *frames,
                        size_t capacity)
 {

@@ -29,6 +29,9 @@ uint32_t gmon_table_find(struct gmon_table *table, uint32_t thread, const struct
 /* Adds to an arc of this table. Arc 0 counts the weight as dropped. */
 void gmon_table_charge(struct gmon_table *table, uint32_t arc, uint64_t weight, uint32_t samples);
 
+/* Takes all the weight off every table of the recording. None may be written meanwhile. */
+void gmon_tables_reset(struct gmon_header *header);
+
 /* The reverse of gmon_table_find, for an arc of any table in the arena. Returns the depth. */
 size_t gmon_arc_frames(const struct gmon_arena *arena, uint32_t arc, struct gmon_frame *frames,
                        size_t capacity);

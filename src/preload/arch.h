@@ -4,6 +4,7 @@
  * ARCH_CONTEXT_FLAGS          sigaction flags without which a handler is given no context
  * ARCH_SIGRETURN_CONTEXT      where the context is, from the stack pointer of a signal frame
  * arch_syscall                a system call that returns -errno and leaves errno alone
+ * arch_ticks                  the cycle counter
  * arch_context_register       a register of a context, by libunwind's number
  * arch_entered_from           the context under a handler that is yet to begin, if this is one
  * arch_code_address           a return address without its authentication bits
@@ -41,6 +42,10 @@ struct delivery {
     void *handler_frame;
     void *return_address;
 };
+
+/* In the _count.S files, with the -pg hooks. The first must run before anything else there. */
+void arch_start_counting(void);
+uintptr_t arch_jump_target(const void *jump_buffer); /* the stack pointer, which glibc scrambles */
 
 #if defined(__x86_64__)
 #include "arch/x86_64.h"

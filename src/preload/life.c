@@ -1,6 +1,8 @@
 #include "life.h"
 
 #include "clocks.h"
+#include "count_hooks.h"
+#include "count_state.h"
 #include "interpose.h"
 #include "message.h"
 #include "names.h"
@@ -89,6 +91,7 @@ bool life_finish(void)
     signal_bits mask = sys_block_signals();
     bool is_ours = atomic_compare_exchange_strong(&stage, &expected, FINISHING);
     if (is_ours) {
+        count_jump(0, false);
         stop_sampling();
         struct gmon_arena *arena = storage_arena();
         if (arena) {
@@ -205,6 +208,7 @@ static void start(void)
     run_advertise();
     stepper_load();
     modules_start();
+    count_hooks_start();
     adopt_main_thread();
 
     signal_bits mask = sys_block_signals();

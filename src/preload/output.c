@@ -1,7 +1,7 @@
 #include "output.h"
 
 #include "merge.h"
-#include "publish.h"
+
 #include "run.h"
 #include "sys.h"
 #include "text.h"
@@ -60,7 +60,7 @@ static long commit(const char *path)
 long output_write_gmon(const struct gmon_arena *arena, const char *path)
 {
     const struct gmon_header *header = gmon_arena_header(arena);
-    uint32_t size = gmon_observe(&header->used);
+    uint32_t size = gmon_recording_settled_size(header);
     void *scratch = sys_allocate(gmon_merge_scratch_size(size));
 
     if (!scratch)

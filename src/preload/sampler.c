@@ -1,6 +1,7 @@
 #include "sampler.h"
 
 #include "clocks.h"
+#include "count_state.h"
 #include "estimate.h"
 #include "label.h"
 #include "message.h"
@@ -197,6 +198,7 @@ void sampler_forget_recording(void)
         thread->account = (struct thread_account){.charged_until = thread->account.charged_until};
         thread->wait.arc = 0;
     }
+    count_forget_recording();
     modules_forget_places();
     label_forget_all();
     estimate_forget_all();

@@ -185,6 +185,11 @@ struct gmon_arena *storage_open(void)
     return storage_arena();
 }
 
+bool storage_is_opening(void)
+{
+    return storage.state == OPENING;
+}
+
 bool storage_has_file(void)
 {
     return storage.has_file;
@@ -228,6 +233,16 @@ static void update_time(uint64_t *field, uint64_t now, uint64_t start)
 {
     if (now > start)
         gmon_counter_write(field, now - start);
+}
+
+void storage_restart_cpu_time(void)
+{
+    storage.cpu_time_at_start = sys_clock(CLOCK_PROCESS_CPUTIME_ID);
+    storage.children_time_at_start = children_time();
+    if (storage_arena()) {
+        gmon_counter_write(&header()->cpu_time, 0);
+        gmon_counter_write(&header()->children_cpu_time, 0);
+    }
 }
 
 void storage_update_cpu_time(void)
@@ -303,6 +318,5 @@ void storage_reset(void)
     storage.has_file = false;
     storage.is_cut = false;
     storage.reserved = 0;
-    storage.cpu_time_at_start = sys_clock(CLOCK_PROCESS_CPUTIME_ID);
-    storage.children_time_at_start = children_time();
+    storage_restart_cpu_time();
 }

@@ -12,6 +12,7 @@ struct gmon_arena *storage_open(void);
 /* Null unless it is open. */
 struct gmon_arena *storage_arena(void);
 
+bool storage_is_opening(void);
 bool storage_has_file(void);
 void storage_keep_problem(const char *text);
 
@@ -21,6 +22,7 @@ void storage_set_paused(bool paused);
 
 void storage_set_clock(uint32_t clock);
 void storage_update_cpu_time(void);
+void storage_restart_cpu_time(void);
 
 /* Gives back the address space that the host needs in order to live within `limit`. */
 void storage_fit_address_space(uint64_t limit);

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 enum {
-    MOST_THREADS = 1 << 16,
+
     WORD_BITS = 64,
     /* Go adopts this stack for its own handlers, and wants 32 KiB. */
     SIGNAL_STACK_SIZE = 128 << 10,

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-enum { NO_TIMER = -1 };
+enum { MOST_THREADS = 1 << 16, NO_TIMER = -1 };
 
 struct thread_timers {
     atomic_bool armed;

@@ -1,6 +1,7 @@
 #include "thread_life.h"
 
 #include "clocks.h"
+#include "count_state.h"
 #include "handler.h"
 #include "message.h"
 #include "run.h"
@@ -26,6 +27,7 @@ static void end_thread(struct thread *thread)
         sampler_settle(thread);
         thread_unlock(thread);
     }
+    count_end_thread();
     this_thread = NULL;
     if (signal_stack_remove(thread) && is_locked)
         thread_release(thread);

@@ -94,14 +94,10 @@ BEFORE(sigsetmask, wrap_note_set((long)&a))
 BEFORE(sigprocmask, note_mask_change(a, b))
 BEFORE(pthread_sigmask, note_mask_change(a, b))
 BEFORE(sigpending, clocks_return_sigprof())
-BEFORE(setcontext, wrap_note_set((long)&((const ucontext_t *)a)->uc_sigmask))
-BEFORE(swapcontext, wrap_note_set((long)&((const ucontext_t *)b)->uc_sigmask))
 BEFORE(setitimer, wrap_note_timer(a))
 BEFORE(getitimer, wrap_note_timer(a))
 BEFORE(profil, clocks_return_sigprof())
 BEFORE(sprofil, clocks_return_sigprof())
-BEFORE(monstartup, clocks_return_sigprof())
-BEFORE(__monstartup, clocks_return_sigprof())
 BEFORE(clock, refresh_cpu_clock(CLOCK_PROCESS_CPUTIME_ID))
 BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
 
@@ -116,10 +112,4 @@ EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
 EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
 {
     return (int)wrap_result(signal_stack_exchange(stack, old));
-}
-
-/* The check lets a jump go down the stack only from the kernel's alternate stack, which is ours. */
-WRAPPER(__longjmp_chk)
-{
-    return signal_stack_is_on_hosts() ? CALL_NEXT(siglongjmp) : CALL_NEXT(__longjmp_chk);
 }

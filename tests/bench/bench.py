@@ -24,19 +24,14 @@ def number_from(command, env=None):
     return float(run(command, env).stdout)
 
 
-def elapsed_and_peak_mib(command, env=None):
+def elapsed(command, env=None):
     environment = clean_environment() | (env or {})
     quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
     start = time.perf_counter()
     child = os.posix_spawnp(str(command[0]), [str(word) for word in command], environment, file_actions=quiet)
-    _, status, usage = os.wait4(child, 0)
-    if status:
+    if os.waitpid(child, 0)[1]:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
-def elapsed(command, env=None):
-    return elapsed_and_peak_mib(command, env)[0]
+    return time.perf_counter() - start
 
 
 def build(source, output, *flags):

@@ -4,11 +4,13 @@ import sys
 import tempfile
 
 import bench
+import counting
 import sampling
+import scale
 
 
 def main(wanted):
-    parts = {part.__name__: part for part in sampling.PARTS}
+    parts = {part.__name__: part for part in sampling.PARTS + scale.PARTS + counting.PARTS}
     if set(wanted) - set(parts):
         sys.exit(f"the parts are: {' '.join(parts)}")
     print("| measure | gmonpreload | beside | ratio | target |\n|---|---|---|---|---|")

@@ -3,16 +3,12 @@
 
 #include <stdlib.h>
 
-enum { VIEW_TOP_DOWN = BY_LINE + 1, VIEW_BOTTOM_UP, MODULES_ON_A_TERMINAL = 8 };
+enum { VIEW_TOP_DOWN = BY_LINE + 1, VIEW_BOTTOM_UP, VIEW_TIMING, MODULES_ON_A_TERMINAL = 8 };
 
-static const char *const views[] = {[BY_FUNCTION] = "function",
-                                    [BY_MODULE] = "module",
-                                    [BY_THREAD] = "thread",
-                                    [BY_PROCESS] = "process",
-                                    [BY_LINE] = "line",
-                                    [VIEW_TOP_DOWN] = "top-down",
-                                    [VIEW_BOTTOM_UP] = "bottom-up",
-                                    NULL};
+static const char *const views[] = {
+    [BY_FUNCTION] = "function",     [BY_MODULE] = "module",   [BY_THREAD] = "thread",
+    [BY_PROCESS] = "process",       [BY_LINE] = "line",       [VIEW_TOP_DOWN] = "top-down",
+    [VIEW_BOTTOM_UP] = "bottom-up", [VIEW_TIMING] = "timing", NULL};
 
 static struct {
     char *view;
@@ -25,7 +21,7 @@ static struct {
 
 static const GOptionEntry entries[] = {
     {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.view,
-     "function, module, thread, process, line, top-down or bottom-up", "VIEW"},
+     "function, module, thread, process, line, top-down, bottom-up or timing", "VIEW"},
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &options.order, "self (the default) or total", "TIME"},
     {"min-percent", 0, 0, G_OPTION_ARG_DOUBLE, &options.least_percent,
      "Leave smaller branches out of a tree (default 0.5)", "P"},
@@ -39,6 +35,10 @@ static void show_overview(struct report *report, bool sorts_by_total)
     report_flat(report, BY_FUNCTION, sorts_by_total);
     if (!report->json)
         putchar('\n');
+    if (report->profile->timings->len) {
+        report_timings(report);
+        fputs(report->json ? "" : "\n", stdout);
+    }
     report->limit = MIN(report->limit, MODULES_ON_A_TERMINAL);
     report_flat(report, BY_MODULE, sorts_by_total);
 }
@@ -58,12 +58,14 @@ static int run(const struct command *command, char **arguments, GError **error)
     if (!profile)
         return EXIT_TROUBLE;
 
-    bool is_tree = view >= VIEW_TOP_DOWN;
+    bool is_tree = view == VIEW_TOP_DOWN || view == VIEW_BOTTOM_UP;
     struct report report = report_begin(profile, options.as_json,
                                         cli_limit(options.limit, options.as_json || is_tree));
     if (is_tree)
         report_tree(&report, view == VIEW_TOP_DOWN ? TREE_TOP_DOWN : TREE_BOTTOM_UP,
                     options.least_percent);
+    else if (view == VIEW_TIMING)
+        report_timings(&report);
     else if (options.view)
         report_flat(&report, (enum grouping)view, order);
     else

@@ -2,6 +2,7 @@
 #include "model/stacks.h"
 #include "model/summary.h"
 #include "model/text.h"
+#include "model/timings.h"
 
 /* A line's own cost, or with a callee the cost of its calls to that. */
 struct cost {
@@ -100,6 +101,20 @@ static void print_cost(GHashTable *numbers, const struct cost *cost, FILE *out)
             location->file == location->function->file ? location->line : 0, cost->weight);
 }
 
+static void print_timings(GHashTable *numbers, const struct profile *profile, FILE *out)
+{
+    g_autoptr(GArray) joined = timings_joined(profile);
+
+    for (guint i = 0; i < joined->len; i++) {
+        const struct timing *timing = &g_array_index(joined, struct timing, i);
+        fputc('\n', out);
+        print_function(numbers, (const char *const[]){"ob", "fl", "fn"}, timing_function(timing),
+                       out);
+        fprintf(out, "%u 0 %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n",
+                timing_function(timing)->line, timing->calls, timing->self);
+    }
+}
+
 bool export_callgrind(struct profile *profile, FILE *out, GError **error)
 {
     const struct summary summary = summary_of(profile);
@@ -119,8 +134,9 @@ bool export_callgrind(struct profile *profile, FILE *out, GError **error)
     fprintf(out,
             "# callgrind format\nversion: 1\ncreator: gmonprof\ncmd: %s\n"
             "desc: Calls: a count of 1 may stand for calls that were not counted\npositions: line\n"
-            "event: ns : %s time in nanoseconds\nevents: ns\nsummary: %" G_GUINT64_FORMAT "\n",
-            summary.main_process->command, summary.is_wall_time ? "Wall" : "CPU", summary.weight);
+            "event: ns : %s time in nanoseconds\nevents: ns%s\nsummary: %" G_GUINT64_FORMAT "\n",
+            summary.main_process->command, summary.is_wall_time ? "Wall" : "CPU",
+            profile->timings->len ? " timed_calls timed_self_ns" : "", summary.weight);
 
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(costs), by_function);
     for (const GList *item = sorted; item; item = item->next) {
@@ -132,5 +148,6 @@ bool export_callgrind(struct profile *profile, FILE *out, GError **error)
         }
         print_cost(numbers, cost, out);
     }
+    print_timings(numbers, profile, out);
     return true;
 }

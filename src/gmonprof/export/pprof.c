@@ -3,6 +3,7 @@
 #include "model/stacks.h"
 #include "model/summary.h"
 #include "model/text.h"
+#include "model/timings.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -37,6 +38,16 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYMBOL, FUNCTION_FILE, FUNCTION_
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 enum { GZIP_WINDOW = 15 + 16, DEFAULT_MEMORY = 8, BLOCK_SIZE = 1 << 16 };
 
+enum {
+    VALUE_SAMPLES,
+    VALUE_TIME,
+    VALUE_CALLS,
+    VALUE_TIMED_CALLS,
+    VALUE_TIMED_SELF,
+    VALUE_TIMED_TOTAL,
+    VALUES
+};
+
 struct encoder {
     FILE *out;
     z_stream stream;
@@ -45,7 +56,7 @@ struct encoder {
     GByteArray *top;       /* fields of the profile, then two levels of message */
     GByteArray *message;
     GByteArray *inner;
-    bool has_calls;
+    guint value_count;
 };
 
 static void put_varint(GByteArray *to, guint64 value)
@@ -121,8 +132,13 @@ static void put_heading(struct encoder *encoder, const struct profile *profile)
     put_text(encoder, encoder->top, PROFILE_DEFAULT_TYPE, ""); /* string 0 must be empty */
     put_type(encoder, PROFILE_SAMPLE_TYPE, "samples", "count");
     put_type(encoder, PROFILE_SAMPLE_TYPE, time, "nanoseconds");
-    if (encoder->has_calls)
+    if (encoder->value_count > VALUE_CALLS)
         put_type(encoder, PROFILE_SAMPLE_TYPE, "calls", "count");
+    if (encoder->value_count == VALUES) {
+        put_type(encoder, PROFILE_SAMPLE_TYPE, "timed_calls", "count");
+        put_type(encoder, PROFILE_SAMPLE_TYPE, "timed_self", "nanoseconds");
+        put_type(encoder, PROFILE_SAMPLE_TYPE, "timed_total", "nanoseconds");
+    }
     put_text(encoder, encoder->top, PROFILE_DEFAULT_TYPE, time);
     put_type(encoder, PROFILE_PERIOD_TYPE, time, "nanoseconds");
     put_number(encoder->top, PROFILE_PERIOD, (guint64)NS_PER_SECOND / MAX(header->rate, 1));
@@ -183,12 +199,12 @@ static void put_label(struct encoder *encoder, const char *key, const char *text
 }
 
 static void put_sample(struct encoder *encoder, const struct site *const *sites, guint count,
-                       const guint64 values[3], const struct process *process)
+                       const guint64 values[VALUES], const struct process *process)
 {
     for (guint i = 0; i < count; i++)
         put_varint(encoder->inner, sites[i]->id + 1);
     put_message(encoder->message, SAMPLE_LOCATIONS, encoder->inner);
-    for (guint i = 0; i < 2U + encoder->has_calls; i++)
+    for (guint i = 0; i < encoder->value_count; i++)
         put_number(encoder->message, SAMPLE_VALUES, values[i]);
     put_label(encoder, "process", process->label);
     put_message(encoder->top, PROFILE_SAMPLE, encoder->message);
@@ -201,7 +217,7 @@ static void put_stack(const struct stack *stack, void *context)
     if (stack->thread->name[0])
         put_label(context, "thread", stack->thread->name);
     put_sample(context, stack->sites, stack->site_count,
-               (const guint64[]){stack->node->samples, stack->node->weight, 0},
+               (const guint64[VALUES]){stack->node->samples, stack->node->weight},
                stack->thread->process);
 }
 
@@ -212,8 +228,11 @@ bool export_pprof(struct profile *profile, FILE *out, GError **error)
     g_autoptr(GByteArray) top = g_byte_array_new();
     g_autoptr(GByteArray) message = g_byte_array_new();
     g_autoptr(GByteArray) inner = g_byte_array_new();
-    struct encoder encoder = {out, {0},     strings, functions,
-                              top, message, inner,   profile->calls->len};
+    struct encoder encoder = {
+        out,     {0},
+        strings, functions,
+        top,     message,
+        inner,   profile->timings->len ? VALUES : VALUE_CALLS + (profile->calls->len > 0)};
 
     if (deflateInit2(&encoder.stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
                      DEFAULT_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -227,7 +246,15 @@ bool export_pprof(struct profile *profile, FILE *out, GError **error)
     for (guint i = 0; i < profile->calls->len; i++) {
         const struct call *call = &g_array_index(profile->calls, struct call, i);
         put_sample(&encoder, (const struct site *const[]){call->to, call->from}, 2,
-                   (const guint64[]){0, 0, call->count}, call->process);
+                   (const guint64[VALUES]){[VALUE_CALLS] = call->count}, call->process);
+    }
+    for (guint i = 0; i < profile->timings->len; i++) {
+        const struct timing *timing = &g_array_index(profile->timings, struct timing, i);
+        put_label(&encoder, "timed", timing_kind_name(timing));
+        put_sample(&encoder, &timing->site, 1,
+                   (const guint64[VALUES]){
+                       [VALUE_TIMED_CALLS] = timing->calls, timing->self, timing->total},
+                   timing->process);
     }
     compress_top(&encoder, Z_FINISH);
     deflateEnd(&encoder.stream);

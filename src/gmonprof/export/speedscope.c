@@ -1,6 +1,7 @@
 /* Streamed, since a tree of JSON objects for a million stacks would not fit in memory. */
 #include "export/exports.h"
 #include "model/summary.h"
+#include "model/timings.h"
 #include "model/tree.h"
 #include "report/json.h"
 
@@ -43,6 +44,33 @@ static void print_thread(const struct branch *top, gsize *path_ends, FILE *out)
     fprintf(out, "],\"weights\":[%s]}", weights->str);
 }
 
+/* Timings have no stacks, so each kind is a flat profile of self time. */
+static void print_timings(const GArray *joined, enum gmon_counter_kind kind, bool *is_first,
+                          FILE *out)
+{
+    g_autoptr(GString) samples = g_string_new("");
+    g_autoptr(GString) weights = g_string_new("");
+    guint64 total = 0;
+
+    for (guint i = 0; i < joined->len; i++) {
+        const struct timing *timing = &g_array_index(joined, struct timing, i);
+        if (timing->kind != kind)
+            continue;
+        g_string_append_printf(samples, ",[%u]", timing_function(timing)->id);
+        g_string_append_printf(weights, ",%" G_GUINT64_FORMAT, timing->self);
+        total += timing->self;
+    }
+    if (!total)
+        return;
+    fprintf(out,
+            "%s{\"type\":\"sampled\",\"unit\":\"nanoseconds\",\"name\":\"self time of "
+            "%s\",\"startValue\":0,"
+            "\"endValue\":%" G_GUINT64_FORMAT ",\"samples\":[%s],\"weights\":[%s]}",
+            *is_first ? "" : ",", kind == GMON_COUNTER_BLOCK ? "trace blocks" : "timed functions",
+            total, samples->str + 1, weights->str + 1);
+    *is_first = false;
+}
+
 bool export_speedscope(struct profile *profile, FILE *out, GError **error)
 {
     g_autoptr(Tree) tree = tree_of(profile, TREE_BY_THREAD, 0);
@@ -61,6 +89,10 @@ bool export_speedscope(struct profile *profile, FILE *out, GError **error)
         print_thread(top, path_ends, out);
         fputs(top->next_sibling ? "," : "", out);
     }
+    g_autoptr(GArray) timings = timings_joined(profile);
+    bool is_first = !root->first_child;
+    print_timings(timings, GMON_COUNTER_FUNCTION, &is_first, out);
+    print_timings(timings, GMON_COUNTER_BLOCK, &is_first, out);
     fputs("]}\n", out);
     return true;
 }

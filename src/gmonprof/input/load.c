@@ -4,6 +4,7 @@
 #include "input/gmon_reader.h"
 #include "input/recording_reader.h"
 #include "model/progress.h"
+#include "model/timings.h"
 
 static bool load_file(struct profile *profile, const char *path, const struct load_options *options,
                       GError **error)
@@ -74,5 +75,6 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
     if (!symbolize(profile, &options->symbols, error) ||
         !filters_apply(&options->filters, profile, error))
         return NULL;
+    timings_count_calls(profile);
     return g_steal_pointer(&profile);
 }

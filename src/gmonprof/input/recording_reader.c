@@ -2,6 +2,7 @@
 
 #include "conventions.h"
 #include "input/byte_order.h"
+#include "input/counts_reader.h"
 #include "recording.h"
 
 #include <elf.h>
@@ -114,8 +115,10 @@ static guint32 unknown_thread(struct reader *reader)
     return reader->unknown_thread;
 }
 
-static struct site *find_site(struct reader *reader, guint32 place, guint64 address)
+static struct site *find_site(void *context, guint32 place, guint64 address)
 {
+    struct reader *reader = context;
+
     if (place == GMON_PLACE_CUT || place == GMON_PLACE_UNSAMPLED)
         return profile_site_at(reader->profile,
                                place == GMON_PLACE_CUT ? SITE_CUT : SITE_UNSAMPLED);
@@ -196,13 +199,11 @@ static void read_definitions(struct reader *reader)
 
 static void read_entries(struct reader *reader)
 {
-    GMON_FOR_EACH_CHUNK (chunk, reader->header, reader->size) {
-        if (chunk->kind != GMON_CHUNK_ARCS)
-            continue;
-        const struct gmon_arc *arcs = ((const struct gmon_arcs *)(const void *)chunk)->arcs;
-        for (guint32 i = 0, count = gmon_chunk_entries(chunk, sizeof *arcs); i < count; i++)
-            read_arc(reader, &arcs[i]);
-    }
+    GMON_FOR_EACH_ENTRY (const struct gmon_arc, arc, GMON_CHUNK_ARCS, reader->header, reader->size)
+        read_arc(reader, arc);
+    guint64 damage = counts_read(reader->profile, reader->process, reader->header, reader->size,
+                                 find_site, reader);
+    reader->damage += damage;
     if (reader->header->dropped_weight)
         add_node(reader, root_for(unknown_thread(reader)), SITE_DROPPED,
                  reader->header->dropped_weight,

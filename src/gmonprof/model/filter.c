@@ -1,5 +1,7 @@
 #include "model/filter.h"
 
+#include "model/timings.h"
+
 #include <string.h>
 
 enum verdict { IN_MODULE = 1, IS_FOCUSED = 2, IS_IGNORED = 4 };
@@ -139,11 +141,24 @@ static void sift_calls(struct sieve *sieve, struct profile *profile, bool is_by_
         if (!is_by_thread && call.process->is_selected &&
             passes(sieve, callee, sieve->verdicts[callee->id] | judge_site(sieve, call.from)))
             g_array_index(profile->calls, struct call, kept++) = call;
-        else
-            callee->calls -= call.count;
     }
     sieve->kept_any |= kept > 0;
     g_array_set_size(profile->calls, kept);
+}
+
+static void sift_timings(struct sieve *sieve, struct profile *profile, bool is_by_thread)
+{
+    guint kept = 0;
+
+    for (guint i = 0; i < profile->timings->len; i++) {
+        struct timing timing = g_array_index(profile->timings, struct timing, i);
+        const struct function *function = timing_function(&timing);
+        if (!is_by_thread && timing.process->is_selected &&
+            passes(sieve, function, sieve->verdicts[function->id]))
+            g_array_index(profile->timings, struct timing, kept++) = timing;
+    }
+    g_array_set_size(profile->timings, kept);
+    sieve->kept_any |= kept > 0;
 }
 
 bool filters_apply(const struct filters *filters, struct profile *profile, GError **error)
@@ -161,6 +176,7 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
                     filters->process);
     sift_nodes(&sieve, profile);
     sift_calls(&sieve, profile, filters->thread);
+    sift_timings(&sieve, profile, filters->thread);
     return sieve.kept_any || filters->may_keep_nothing ||
            FAIL(error, "nothing in the profile passes the filters; gmonprof report --by "
                        "function, module, thread or process lists what there is");

@@ -60,6 +60,7 @@ struct profile *profile_new(void)
         .functions = g_ptr_array_new_with_free_func(g_free),
         .nodes = g_array_new(false, false, sizeof(struct node)),
         .calls = g_array_new(false, false, sizeof(struct call)),
+        .timings = g_array_new(false, false, sizeof(struct timing)),
         .warnings = g_ptr_array_new(),
         .strings = g_string_chunk_new(1 << 14),
         .modules_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -80,6 +81,7 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->functions);
     g_array_unref(profile->nodes);
     g_array_unref(profile->calls);
+    g_array_unref(profile->timings);
     g_ptr_array_unref(profile->warnings);
     g_string_chunk_free(profile->strings);
     g_hash_table_unref(profile->modules_by_key);
@@ -250,4 +252,21 @@ const struct location *profile_location(struct profile *profile, struct location
         g_hash_table_add(profile->locations, kept);
     }
     return kept;
+}
+
+struct site *profile_trace_site(struct profile *profile, const char *name, const char *file,
+                                guint line)
+{
+    const char *text = profile_text(profile, "%s", name);
+    const struct function facts = {.name = text,
+                                   .bare_name = text,
+                                   .symbol = text,
+                                   .file = profile_keep(profile, file),
+                                   .line = line};
+    g_autofree char *scope = g_strdup_printf("%s:%u", file, line);
+    const struct location *location = profile_location(
+        profile, (struct location){profile_function(profile, &facts, scope), facts.file, line});
+
+    return add_site(profile, (struct site){.locations = g_memdup2(&location, sizeof location),
+                                           .location_count = 1});
 }

@@ -24,6 +24,7 @@ struct process {
     GPtrArray *problems;
     struct module *program;
     struct module *generated; /* stands for all its code that is in no module */
+    guint64 untimed_calls;
     bool is_live;
     bool has_stacks; /* false for a gmon.out, which has only self time */
     bool is_selected;
@@ -95,6 +96,18 @@ struct call {
     guint64 count;
 };
 
+/* A timed function, a trace block or a trace point, in one thread or more. Times are elapsed ones.
+ */
+struct timing {
+    const struct process *process;
+    const struct site *site;
+    enum gmon_counter_kind kind;
+    guint64 calls;
+    guint64 total;
+    guint64 self;
+    guint64 longest;
+};
+
 struct profile {
     GPtrArray *processes;
     GPtrArray *threads;
@@ -103,6 +116,7 @@ struct profile {
     GPtrArray *functions;
     GArray *nodes;
     GArray *calls;
+    GArray *timings;
     GPtrArray *warnings;
     guint64 weight_before_filters;
 
@@ -135,6 +149,9 @@ struct module *profile_module(struct profile *profile, const struct process *pro
                               const struct gmon_module *record);
 struct module *profile_generated_module(struct profile *profile, struct process *process);
 struct site *profile_site(struct profile *profile, struct module *module, guint64 address);
+/* A new site, already symbolized, whose function is the trace point or block. */
+struct site *profile_trace_site(struct profile *profile, const char *name, const char *file,
+                                guint line);
 /* `scope` tells apart static functions of one name in one module. */
 struct function *profile_function(struct profile *profile, const struct function *facts,
                                   const char *scope);

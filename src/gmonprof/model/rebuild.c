@@ -1,16 +1,18 @@
 #include "model/rebuild.h"
 
-#include "table.h"
+#include "model/timings.h"
+#include "traces.h"
 
 #include <string.h>
 
-enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32 };
+enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32, ARCS_PER_TIMING = 32 };
 
-/* A process's nodes are consecutive, and so are its calls. */
+/* A process's nodes are consecutive, and so are its calls and timings. */
 struct span {
     const struct process *process;
     guint first_node, end_node;
     guint first_call, end_call;
+    guint first_timing, end_timing;
 };
 
 struct builder {
@@ -18,6 +20,7 @@ struct builder {
     const struct module *program;
     struct gmon_arena arena;
     struct gmon_table table;
+    struct gmon_counters *counters;
     GHashTable *offsets; /* of modules and threads */
 };
 
@@ -37,14 +40,23 @@ static GArray *find_spans(const struct profile *profile, const struct module *pr
     struct span span = {0};
 
     for (guint i = 0; i < profile->processes->len; i++) {
-        span = (struct span){g_ptr_array_index(profile->processes, i), span.end_node, span.end_node,
-                             span.end_call, span.end_call};
+        span = (struct span){g_ptr_array_index(profile->processes, i),
+                             span.end_node,
+                             span.end_node,
+                             span.end_call,
+                             span.end_call,
+                             span.end_timing,
+                             span.end_timing};
         while (span.end_node < profile->nodes->len &&
                thread_of(profile, span.end_node)->process == span.process)
             span.end_node++;
         while (span.end_call < profile->calls->len &&
                g_array_index(profile->calls, struct call, span.end_call).process == span.process)
             span.end_call++;
+        while (span.end_timing < profile->timings->len &&
+               g_array_index(profile->timings, struct timing, span.end_timing).process ==
+                   span.process)
+            span.end_timing++;
         if (span.process->is_selected && (!program || span.process->program == program))
             g_array_append_val(spans, span);
     }
@@ -108,6 +120,53 @@ static void add_span(struct builder *builder, const struct span *span)
     }
 }
 
+/* Each has a key of its own, so none is joined with another. */
+static void add_counter(struct builder *builder, enum gmon_counter_kind kind, const void *key,
+                        const struct gmon_frame ends[2], struct gmon_amounts amounts,
+                        guint64 longest)
+{
+    struct gmon_counter *counter =
+        gmon_counters_add(builder->counters, kind, (uintptr_t)key, 0, ends);
+
+    if (counter) {
+        counter->amounts = amounts;
+        counter->longest = longest;
+    }
+}
+
+static void add_counts(struct builder *builder, const struct span *span)
+{
+    for (guint i = span->first_call; i < span->end_call; i++) {
+        const struct call *call = &g_array_index(builder->profile->calls, struct call, i);
+        const struct gmon_frame ends[] = {frame_of(builder, call->from),
+                                          frame_of(builder, call->to)};
+        add_counter(builder, GMON_COUNTER_CALL, call, ends,
+                    (struct gmon_amounts){call->count, 0, 0}, 0);
+    }
+    for (guint i = span->first_timing; i < span->end_timing; i++) {
+        const struct timing *timing = &g_array_index(builder->profile->timings, struct timing, i);
+        const struct function *function = timing_function(timing);
+        struct gmon_frame ends[] = {{0}, frame_of(builder, timing->site)};
+        if (timing->kind != GMON_COUNTER_FUNCTION)
+            ends[1].place = gmon_traces_add(
+                &builder->arena,
+                &(struct gmon_site){function->name, function->file, function->line, 0},
+                timing->kind);
+        add_counter(builder, timing->kind, timing, ends,
+                    (struct gmon_amounts){timing->calls, timing->total, timing->self},
+                    timing->longest);
+    }
+
+    struct gmon_timebase *timebase = span->first_timing < span->end_timing
+                                         ? gmon_chunk_claim(&builder->arena, sizeof *timebase)
+                                         : NULL;
+    if (timebase) {
+        timebase->ticks_per_second = (guint64)NS_PER_SECOND;
+        timebase->untimed_calls = span->process->untimed_calls;
+        gmon_chunk_publish(&timebase->chunk, GMON_CHUNK_TIMEBASE);
+    }
+}
+
 static void describe(struct builder *builder, const struct process *process)
 {
     struct gmon_header *header = gmon_arena_header(&builder->arena);
@@ -151,7 +210,8 @@ static guint64 size_of_span(const struct span *span)
 
     for (guint i = 0; i < process->problems->len; i++)
         size += NOTE_OVERHEAD + strlen(g_ptr_array_index(process->problems, i));
-    return size + (guint64)(span->end_node - span->first_node + span->end_call - span->first_call) *
+    return size + (guint64)(span->end_node - span->first_node + span->end_call - span->first_call +
+                            (guint64)(span->end_timing - span->first_timing) * ARCS_PER_TIMING) *
                       4 * sizeof(struct gmon_arc);
 }
 
@@ -164,14 +224,19 @@ static bool build(const struct profile *profile, const struct span *spans, guint
         capacity += size_of_span(&spans[i]);
     capacity = MIN(capacity, G_MAXUINT32 - SLACK);
 
+    g_autofree struct gmon_counters *counters = g_new(struct gmon_counters, 1);
     g_autofree guint8 *memory = g_malloc0(capacity);
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
-    struct builder builder = {profile, spans->process->program, {.base = memory}, {0}, offsets};
+    struct builder builder = {profile, spans->process->program, {.base = memory}, {0}, counters,
+                              offsets};
+    *counters = (struct gmon_counters){.base = memory, .arena = &builder.arena};
     builder.table.arena = &builder.arena;
     gmon_recording_init(&builder.arena, (guint32)capacity);
     describe(&builder, spans->process);
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         add_span(&builder, &spans[i]);
+        add_counts(&builder, &spans[i]);
+    }
 
     struct gmon_header *header = gmon_arena_header(&builder.arena);
     if (header->used > G_MAXUINT32 / 4 * 3 - out->len)

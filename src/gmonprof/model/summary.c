@@ -56,6 +56,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->dropped_weight += header->dropped_weight;
         summary->dropped_samples += header->dropped_samples;
         summary->dropped_calls += header->dropped_calls;
+        summary->untimed_calls += process->untimed_calls;
         summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
         summary->has_stacks |= process->has_stacks;
         if (!process->is_selected)
@@ -74,8 +75,13 @@ static void add_processes(struct summary *summary, const struct profile *profile
 
 struct summary summary_of(const struct profile *profile)
 {
-    struct summary summary = {.unfiltered_weight = profile->weight_before_filters,
-                              .has_calls = profile->calls->len};
+    struct summary summary = {
+        .unfiltered_weight = profile->weight_before_filters,
+    };
+
+    for (guint i = 0; i < profile->functions->len; i++)
+        summary.has_calls |=
+            ((const struct function *)g_ptr_array_index(profile->functions, i))->calls > 0;
 
     add_nodes(&summary, profile);
     add_processes(&summary, profile);
@@ -170,6 +176,11 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
         g_ptr_array_add(lines, g_strdup_printf("%" G_GUINT64_FORMAT
                                                " calls were not counted, for lack of room",
                                                summary->dropped_calls));
+    if (summary->untimed_calls)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%" G_GUINT64_FORMAT
+                                        " calls were too deep to be timed apart from their callers",
+                                        summary->untimed_calls));
     if (summary->live_processes)
         g_ptr_array_add(
             lines, g_strdup_printf("still running: %u of the processes", summary->live_processes));

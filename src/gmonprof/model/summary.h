@@ -22,6 +22,7 @@ struct summary {
     guint64 dropped_weight;
     guint64 dropped_samples;
     guint64 dropped_calls;
+    guint64 untimed_calls;
     guint64 unrecorded_children; /* CPU time of children that left no recording */
     guint live_processes;
     guint killed_processes;

@@ -19,6 +19,7 @@ const state = {
 const HINTS = {
   flame: "Click or Enter zooms; Escape zooms out; arrow keys move; / searches; i inverts. Colours stand for modules.",
   table: "± is the 95% sampling error. A heading sorts by its column.",
+  timings: "Counted and timed, not sampled. Times are elapsed ones, over all threads.",
   diff: "Red grew and blue shrank, by more than sampling error. Changes are percentages of the old total.",
 };
 
@@ -103,6 +104,21 @@ if (profile.functions.some((fn) => fn.calls))
     text: (row) => (row.fn.calls ? row.fn.calls.toLocaleString("en") : ""),
   });
 
+/** @param {string} title @param {(row: any) => number} key @returns {Column} */
+const elapsedColumn = (title, key) => ({ title, key, text: (row) => (row.kind === "point" ? "" : duration(key(row))) });
+
+/** @type {Column[]} */
+const TIMING_COLUMNS = [
+  elapsedColumn("Self", (row) => row.self),
+  elapsedColumn("Total", (row) => row.total),
+  elapsedColumn("Mean", (row) => (row.calls ? row.total / row.calls : 0)),
+  elapsedColumn("Longest", (row) => row.longest),
+  { title: "Calls", key: (row) => row.calls, text: (row) => row.calls.toLocaleString("en") },
+  { title: "Name", key: (row) => row.fn.name, style: () => "name" },
+  { title: "Kind", key: (row) => row.kind, style: faint },
+  { title: "Where", key: (row) => row.place, style: faint },
+];
+
 /** @type {Column[]} */
 const DIFF_COLUMNS = [
   {
@@ -137,6 +153,10 @@ const table = new SortableTable(element("table-view").querySelector("table"), el
 
 function showTable() {
   if (state.view === "flame") return;
+  if (state.view === "timings") {
+    const timings = profile.data.timings.map((timing) => ({ ...timing, fn: profile.functions[timing.function] }));
+    return table.show(TIMING_COLUMNS, timings.filter((row) => state.found?.has(row.fn) ?? true));
+  }
   state.totals ??= profile.totals();
   const isDiff = state.view === "diff" && base;
   const rows = isDiff ? changesSince(base) : state.totals;
@@ -173,11 +193,11 @@ function selectThread() {
   search();
 }
 
-/** @param {"flame" | "table" | "diff"} view */
+/** @param {"flame" | "table" | "timings" | "diff"} view */
 function setView(view) {
   state.view = view;
   for (const name of Object.keys(HINTS)) element(`show-${name}`).setAttribute("aria-pressed", name === view);
-  element("flame-view").hidden = view === "table";
+  element("flame-view").hidden = view === "table" || view === "timings";
   element("table-view").hidden = view === "flame";
   element("hint").textContent = HINTS[view];
   element("thread").disabled = view === "diff"; // threads have no match in another run
@@ -211,7 +231,8 @@ for (const text of sentences) element("summary").appendChild(document.createElem
 element("thread").add(new Option("All threads", "-1"));
 profile.data.threads.forEach((name, index) => element("thread").add(new Option(name, String(index))));
 element("show-diff").hidden = !base;
-for (const view of /** @type {const} */ (["flame", "table", "diff"]))
+element("show-timings").hidden = !profile.data.timings.length;
+for (const view of /** @type {const} */ (["flame", "table", "timings", "diff"]))
   element(`show-${view}`).addEventListener("click", () => setView(view));
 element("search").addEventListener("input", search);
 element("thread").addEventListener("change", selectThread);

@@ -3,7 +3,7 @@
 /** `group` is set for unnamed code that has no match in the other build.
  * @typedef {{name: string, module: string, calls: number, group?: string}} Fn */
 /** @typedef {{samples: number, summary: string[], functions: [string, string, number, string?][],
- *             nodes: number[], threads: string[]}} Data */
+ *             timings: {function: number}[], nodes: number[], threads: string[]}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
 const NODE_FIELDS = 3;

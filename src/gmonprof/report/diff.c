@@ -97,6 +97,7 @@ double report_diff(const struct profile *old, const struct profile *new, bool as
     } else {
         print_table(&report, &before, changes);
     }
+    report_counted_changes(&report, old);
     report_end(&report);
     for (guint i = 0; i <= changes->len; i++) {
         const struct change *change = i < changes->len ? g_ptr_array_index(changes, i) : &whole;

@@ -1,5 +1,6 @@
 /* One page that holds its own data, style and scripts, which are in page/. */
 #include "model/changes.h"
+#include "model/timings.h"
 #include "report/reports.h"
 
 #define EMBED(name, file)                                                                          \
@@ -69,6 +70,24 @@ static void print_functions(const struct profile *profile, const struct profile 
 }
 
 /* `other` is the profile that it is compared with, or null. */
+static void print_timings(const struct profile *profile, FILE *out)
+{
+    g_autoptr(GArray) joined = timings_joined(profile);
+
+    for (guint i = 0; i < joined->len; i++) {
+        const struct timing *timing = &g_array_index(joined, struct timing, i);
+        g_autofree char *place = report_timing_place(timing);
+        fprintf(out,
+                "%s{\"function\":%u,\"kind\":\"%s\",\"calls\":%" G_GUINT64_FORMAT
+                ",\"self\":%" G_GUINT64_FORMAT ",\"total\":%" G_GUINT64_FORMAT
+                ",\"longest\":%" G_GUINT64_FORMAT ",\"place\":",
+                i ? "," : "", timing_function(timing)->id, timing_kind_name(timing), timing->calls,
+                timing->self, timing->total, timing->longest);
+        json_print_text(place, out);
+        fputc('}', out);
+    }
+}
+
 static void print_profile(const struct profile *profile, const struct profile *other, FILE *out)
 {
     const struct summary summary = summary_of(profile);
@@ -85,6 +104,8 @@ static void print_profile(const struct profile *profile, const struct profile *o
     }
     fputs("],\"functions\":[", out);
     print_functions(profile, other, out);
+    fputs("],\"timings\":[", out);
+    print_timings(profile, out);
     fputs("],\"nodes\":[", out);
     print_nodes(profile, &threads, out);
     fputs("],\"threads\":[", out);

@@ -81,6 +81,7 @@ json_object *json_of_summary(const struct summary *summary, const struct profile
     json_set_seconds(object, "dropped_seconds", (double)summary->dropped_weight);
     json_set_count(object, "dropped_stacks", summary->dropped_samples);
     json_set_count(object, "dropped_calls", summary->dropped_calls);
+    json_set_count(object, "untimed_calls", summary->untimed_calls);
 
     json_object *warnings = json_set_array(object, "warnings");
     for (guint i = 0; i < profile->warnings->len; i++)

@@ -21,6 +21,11 @@ void report_end(struct report *report);
 
 void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total);
 void report_tree(const struct report *report, enum tree_shape shape, double least_percent);
+void report_timings(const struct report *report);
+/* The part of a diff that is about calls and timings, if either side has any. */
+void report_counted_changes(const struct report *report, const struct profile *old);
+/* Its file and line, or else its module. To g_free. */
+char *report_timing_place(const struct timing *timing);
 void report_callers(const struct report *report, const struct function *function);
 
 /* `roots` are directories to look for the source in, null-terminated. */

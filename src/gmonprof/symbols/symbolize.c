@@ -143,9 +143,5 @@ bool symbolize(struct profile *profile, const struct symbol_options *options, GE
         if (g_hash_table_size(module->sites))
             name_module(&namer, module);
     }
-    for (guint i = 0; i < profile->calls->len; i++) {
-        const struct call *call = &g_array_index(profile->calls, struct call, i);
-        call->to->locations[0]->function->calls += call->count;
-    }
     return true;
 }

@@ -33,6 +33,13 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return x0;
 }
 
+static inline uint64_t arch_ticks(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+
 static inline void arch_relax(void)
 {
     __asm__ volatile("isb");

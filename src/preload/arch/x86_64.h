@@ -27,6 +27,11 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
     return number;
 }
 
+static inline uint64_t arch_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 static inline void arch_relax(void)
 {
     __asm__ volatile("pause");

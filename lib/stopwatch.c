@@ -1,0 +1,279 @@
+#include "stopwatch.h"
+
+enum {
+    CALLS_PER_CHUNK = 16,
+    MOST_OPEN_CALLS = 16384,
+    /* Deeper than this, only a function that is not yet on the stack is timed by itself. */
+    DEEPEST_RECURSION = 512,
+    /* Off the thread's own stack, frames further apart than this are on different stacks. */
+    STACK_REACH = 8192,
+    SWITCH_REACH = 1024,
+    MOST_ABANDONED = 32,
+};
+
+static struct gmon_open_call *call_at(const struct gmon_stopwatch *watch, uint32_t offset)
+{
+    return offset ? gmon_arena_at(watch->arena, offset) : NULL;
+}
+
+static uint32_t offset_of(const struct gmon_stopwatch *watch, const void *entry)
+{
+    return entry ? (uint32_t)((const uint8_t *)entry - watch->arena->base) : 0;
+}
+
+static bool is_paused(const struct gmon_stopwatch *watch)
+{
+    return gmon_observe(&gmon_arena_header(watch->arena)->paused);
+}
+
+static inline void charge(struct gmon_stopwatch *watch, uint64_t time)
+{
+    uint64_t elapsed = time - watch->last_time;
+
+    watch->last_time = time;
+    if (!watch->top || is_paused(watch))
+        return;
+    uint64_t cost = watch->cost_carried + watch->timebase->hook_cost;
+    struct gmon_counter *counter = gmon_arena_at(watch->arena, watch->top->counter);
+    watch->cost_carried = (uint32_t)(cost % GMON_HOOK_COST_SCALE);
+    gmon_counter_add(&watch->charged, elapsed);
+    elapsed -= cost / GMON_HOOK_COST_SCALE;
+    gmon_counter_add(&watch->top->time, elapsed);
+    gmon_counter_add(&counter->amounts.self, elapsed);
+}
+
+static inline void close_top(struct gmon_stopwatch *watch)
+{
+    struct gmon_open_call *call = watch->top;
+    struct gmon_counter *counter = gmon_arena_at(watch->arena, call->counter);
+    uint64_t time = gmon_counter_read(&call->time);
+
+    watch->top = call_at(watch, call->parent);
+    /* In this order, a longjmp out of a signal handler can at worst leak the entry. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    call->counter = 0;
+    counter->open_calls--;
+    if (!call->is_recursive)
+        gmon_counter_add(&counter->amounts.total, time);
+    if ((int64_t)time > (int64_t)gmon_counter_read(&counter->longest))
+        gmon_counter_write(&counter->longest, time);
+    if (watch->top)
+        gmon_counter_add(&watch->top->time, time);
+    call->next = watch->free_calls;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    watch->free_calls = offset_of(watch, call);
+}
+
+static void close_above(struct gmon_stopwatch *watch, const struct gmon_open_call *survivor)
+{
+    while (watch->top && watch->top != survivor)
+        close_top(watch);
+}
+
+static bool is_on_own_stack(const struct gmon_stopwatch *watch, uint64_t sp)
+{
+    return sp >= watch->stack_low && sp < watch->stack_high;
+}
+
+/* From the part of a stack that its open calls take up. */
+static uint64_t distance(const struct gmon_open_call *top, uintptr_t sp)
+{
+    return sp < top->sp ? top->sp - sp : sp > top->root_sp ? sp - top->root_sp : 0;
+}
+
+static inline bool is_near(const struct gmon_stopwatch *watch, const struct gmon_open_call *top,
+                           uintptr_t sp, bool is_switch)
+{
+    return distance(top, sp) < (is_switch ? SWITCH_REACH : STACK_REACH) ||
+           (!is_switch && is_on_own_stack(watch, top->sp) && is_on_own_stack(watch, sp));
+}
+
+static void resume(struct gmon_stopwatch *watch, uint32_t *link)
+{
+    struct gmon_open_call *top = call_at(watch, *link);
+
+    if (top)
+        *link = top->next;
+    watch->top = top;
+}
+
+/* Makes the stack nearest to `sp` the current one. If none is near, there is no current one. */
+static void switch_stack(struct gmon_stopwatch *watch, uintptr_t sp, bool is_switch)
+{
+    uint32_t *nearest = NULL;
+
+    if (watch->top) {
+        struct gmon_open_call *top = watch->top;
+        watch->top = NULL;
+        top->next = watch->suspended;
+        watch->suspended = offset_of(watch, top);
+    }
+    for (uint32_t *link = &watch->suspended; *link; link = &call_at(watch, *link)->next)
+        if (is_near(watch, call_at(watch, *link), sp, is_switch) &&
+            (!nearest ||
+             distance(call_at(watch, *link), sp) < distance(call_at(watch, *nearest), sp)))
+            nearest = link;
+    if (nearest)
+        resume(watch, nearest);
+}
+
+static inline void follow(struct gmon_stopwatch *watch, uintptr_t sp)
+{
+    if (watch->top ? !is_near(watch, watch->top, sp, false) : watch->suspended != 0)
+        switch_stack(watch, sp, false);
+}
+
+/* Where a call pushes its return address, that shows which open call made this one. */
+static bool has_called(const struct gmon_stopwatch *watch, const struct gmon_open_call *call,
+                       uintptr_t call_site)
+{
+    return is_on_own_stack(watch, call->sp) &&
+           ((const uintptr_t *)(uintptr_t)call->sp)[-1] == call_site;
+}
+
+/* An exception may have left calls without running their exit hooks. */
+static inline void close_abandoned(struct gmon_stopwatch *watch, const struct gmon_event *event)
+{
+    while (watch->top && watch->top->sp < event->sp)
+        close_top(watch);
+    /* Calls that share a frame are inlined in one another, unless the frame is a new one. */
+    for (struct gmon_open_call *call = watch->top; call && call->sp == event->sp;) {
+        bool is_gone = call->call_site != event->call_site || call->hook_site == event->hook_site;
+        call = call_at(watch, call->parent);
+        if (is_gone)
+            close_above(watch, call);
+    }
+    struct gmon_open_call *call = watch->top;
+    if (!call || call->call_site == event->call_site || !is_on_own_stack(watch, event->sp))
+        return;
+    for (unsigned i = 0; call && i < MOST_ABANDONED; i++, call = call_at(watch, call->parent))
+        if (has_called(watch, call, event->call_site)) {
+            close_above(watch, call);
+            return;
+        }
+}
+
+static bool grow(struct gmon_stopwatch *watch)
+{
+    const size_t size = sizeof(struct gmon_chunk) + CALLS_PER_CHUNK * sizeof(struct gmon_open_call);
+    struct gmon_chunk *chunk =
+        watch->calls_made < MOST_OPEN_CALLS
+            ? gmon_chunk_claim_apart(watch->arena, size, GMON_CHUNK_OPEN_CALLS)
+            : NULL;
+
+    if (!chunk)
+        return false;
+    struct gmon_open_call *calls = (void *)(chunk + 1);
+    for (size_t i = 0; i + 1 < CALLS_PER_CHUNK; i++)
+        calls[i].next = offset_of(watch, &calls[i + 1]);
+    gmon_publish(&chunk->count, CALLS_PER_CHUNK);
+    watch->calls_made += CALLS_PER_CHUNK;
+    watch->free_calls = offset_of(watch, calls);
+    return true;
+}
+
+static bool is_on_stack(const struct gmon_stopwatch *watch, uint32_t counter)
+{
+    const struct gmon_open_call *call = watch->top;
+
+    while (call && call->counter != counter)
+        call = call_at(watch, call->parent);
+    return call;
+}
+
+void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *counter,
+                          const struct gmon_event *event)
+{
+    charge(watch, event->time);
+    if (!is_paused(watch))
+        gmon_counter_add(&counter->amounts.calls, 1);
+    if (!watch->expects_new_stack && !(watch->top && watch->top->untimed_callees))
+        follow(watch, event->sp);
+    watch->expects_new_stack = false;
+    close_abandoned(watch, event);
+
+    struct gmon_open_call *parent = watch->top;
+    bool is_recursive = counter->open_calls && is_on_stack(watch, offset_of(watch, counter));
+    if ((is_recursive && parent->depth >= DEEPEST_RECURSION) ||
+        (!watch->free_calls && !grow(watch))) {
+        if (parent) /* its time goes to its caller */
+            parent->untimed_callees++;
+        if (!parent || parent->counter != offset_of(watch, counter))
+            gmon_recording_count(watch->arena, &watch->timebase->untimed_calls, 1);
+        return;
+    }
+    struct gmon_open_call *call = call_at(watch, watch->free_calls);
+    watch->free_calls = call->next;
+    gmon_counter_write(&call->time, 0);
+    call->key = event->key;
+    call->sp = event->sp;
+    call->root_sp = parent ? parent->root_sp : event->sp;
+    call->call_site = event->call_site;
+    call->hook_site = event->hook_site;
+    call->parent = offset_of(watch, parent);
+    call->is_recursive = is_recursive;
+    call->untimed_callees = 0;
+    call->depth = parent ? parent->depth + 1 : 0;
+    call->counter = offset_of(watch, counter);
+    counter->open_calls++;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    watch->top = call;
+}
+
+/* Of several open calls of the function, those whose frames are gone are not the one. */
+static inline struct gmon_open_call *find_returning(const struct gmon_stopwatch *watch,
+                                                    const struct gmon_event *event)
+{
+    struct gmon_open_call *found = NULL;
+
+    for (struct gmon_open_call *call = watch->top; call && (!found || call->sp <= event->sp);
+         call = call_at(watch, call->parent))
+        if (call->key == event->key && (!found || call->sp > found->sp))
+            found = call;
+    return found;
+}
+
+void gmon_stopwatch_exit(struct gmon_stopwatch *watch, const struct gmon_event *event)
+{
+    charge(watch, event->time);
+    if (watch->top && watch->top->untimed_callees && event->sp <= watch->top->sp) {
+        watch->top->untimed_callees--;
+        return;
+    }
+    follow(watch, event->sp);
+    if (!watch->top) /* a large frame can put an exit hook out of reach */
+        resume(watch, &watch->suspended);
+
+    const struct gmon_open_call *call = find_returning(watch, event);
+    if (!call)
+        return;
+    close_above(watch, call);
+    close_top(watch);
+    if (!watch->top) /* a signal handler or a coroutine has ended */
+        resume(watch, &watch->suspended);
+}
+
+void gmon_stopwatch_settle(struct gmon_stopwatch *watch, uint64_t time)
+{
+    charge(watch, time);
+}
+
+void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t sp, bool is_switch)
+{
+    charge(watch, time);
+    switch_stack(watch, sp, is_switch);
+    while (watch->top && watch->top->sp < sp)
+        close_top(watch);
+    if (watch->top && watch->top->sp == sp)
+        watch->top->untimed_callees = 0;
+    watch->expects_new_stack = is_switch && !watch->top;
+}
+
+void gmon_stopwatch_clear(struct gmon_stopwatch *watch)
+{
+    do {
+        close_above(watch, NULL);
+        resume(watch, &watch->suspended);
+    } while (watch->top);
+    watch->expects_new_stack = false;
+}

@@ -1,0 +1,55 @@
+/* Times nested calls or blocks for one thread, on a shadow stack in the arena.
+ *
+ * The time between two hooks, less the cost of a hook, is the self time of the call on top; a
+ * call's total is its self time plus its callees' totals. So a suspended coroutine is charged
+ * nothing. Calls are known by their stack pointers, which is how those that were left without a
+ * return, and switches of stack, are found. Stacks grow down. */
+#ifndef GMON_STOPWATCH_H
+#define GMON_STOPWATCH_H
+
+#include "counters.h"
+
+enum { GMON_HOOK_COST_SCALE = 16 };
+
+/* Zeroed but for the first four fields, a stopwatch is idle. It is not reentrant. */
+struct gmon_stopwatch {
+    struct gmon_arena *arena;
+    struct gmon_timebase *timebase;
+    uintptr_t stack_low; /* the thread's own stack, if known */
+    uintptr_t stack_high;
+
+    uint64_t last_time;
+    uint64_t charged; /* in all, with the hooks' cost */
+    uint32_t cost_carried;
+    uint32_t calls_made;
+    struct gmon_open_call *top;
+    uint32_t suspended; /* the tops of other stacks, the latest first */
+    uint32_t free_calls;
+    bool expects_new_stack;
+};
+
+struct gmon_event {
+    uint64_t time;
+    uintptr_t key;       /* the function or block */
+    uintptr_t sp;        /* its stack pointer */
+    uintptr_t call_site; /* its return address, or 0 */
+    uintptr_t hook_site; /* tells apart inlined copies of it */
+};
+
+/* Counts the call too. */
+void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *counter,
+                          const struct gmon_event *event);
+
+/* An exit with no matching entry is ignored. */
+void gmon_stopwatch_exit(struct gmon_stopwatch *watch, const struct gmon_event *event);
+
+/* Brings the times up to date. */
+void gmon_stopwatch_settle(struct gmon_stopwatch *watch, uint64_t time);
+
+/* The thread goes on at `sp`, by a longjmp or by a switch of context. */
+void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t sp, bool is_switch);
+
+/* Ends all open calls, with the time that they have. */
+void gmon_stopwatch_clear(struct gmon_stopwatch *watch);
+
+#endif

@@ -1,0 +1,170 @@
+/* Figures that were counted and timed, not sampled, so they have no sampling error. */
+#include "model/timings.h"
+#include "model/text.h"
+#include "report/reports.h"
+
+static void add_json(json_object *rows, const struct timing *timing)
+{
+    json_object *row = json_append_object(rows);
+
+    json_set_text(row, "kind", timing_kind_name(timing));
+    json_set_function(row, timing_function(timing));
+    json_set_text(row, "file", timing_function(timing)->file);
+    json_set_count(row, "line", timing_function(timing)->line);
+    json_set_count(row, "calls", timing->calls);
+    json_set_seconds(row, "total_seconds", (double)timing->total);
+    json_set_seconds(row, "self_seconds", (double)timing->self);
+    json_set_seconds(row, "mean_seconds", timing_mean(timing));
+    json_set_seconds(row, "longest_seconds", (double)timing->longest);
+}
+
+char *report_timing_place(const struct timing *timing)
+{
+    const struct function *function = timing_function(timing);
+    g_autofree char *name = function->file ? g_path_get_basename(function->file) : NULL;
+    g_autofree char *place = name ? g_strdup_printf("%s:%u", name, function->line) : NULL;
+
+    return text_make_safe(place ?: module_name_of(function));
+}
+
+static void print_kind(const struct report *report, const struct timing *timings, guint count)
+{
+    bool is_timed = timings->kind != GMON_COUNTER_POINT;
+    g_autofree char *title =
+        g_strconcat(timings->kind == GMON_COUNTER_FUNCTION ? "<timed " : "<trace ",
+                    timing_kind_name(timings), NULL);
+    struct table *table =
+        is_timed ? TABLE_NEW("calls", "self", "total", "mean", "longest", title, "<where")
+                 : TABLE_NEW("count", title, "<where");
+
+    for (const struct timing *timing = timings; timing < timings + report_rows(report, count);
+         timing++) {
+        g_autofree char *place = report_timing_place(timing);
+        table_add_count(table, timing->calls);
+        if (is_timed) {
+            table_add_time(table, (double)timing->self);
+            table_add_time(table, (double)timing->total);
+            table_add_time(table, timing_mean(timing));
+            table_add_time(table, (double)timing->longest);
+        }
+        table_add(table, STYLE_PLAIN, "%s", timing_function(timing)->name);
+        table_add(table, STYLE_FAINT, "%s", place);
+    }
+    table_print(table, &report->screen);
+    report_omitted(report, count);
+}
+
+void report_timings(const struct report *report)
+{
+    g_autoptr(GArray) joined = timings_joined(report->profile);
+    const struct timing *all = (const void *)joined->data;
+    json_object *rows = report->json ? json_set_array(report->json, "timings") : NULL;
+
+    for (guint i = 0; rows && i < joined->len; i++)
+        add_json(rows, &all[i]);
+    if (!rows && !joined->len)
+        screen_line(&report->screen, STYLE_PLAIN,
+                    "nothing was timed; build with -finstrument-functions, or use the macros of "
+                    "gmonprof.h");
+    for (guint first = 0, end = 0; !rows && first < joined->len; first = end) {
+        while (end < joined->len && all[end].kind == all[first].kind)
+            end++;
+        fputs(first ? "\n" : "", report->screen.out);
+        print_kind(report, all + first, end - first);
+    }
+}
+
+struct comparison {
+    const char *kind;
+    const char *name;
+    guint64 calls[2];
+    guint64 total[2];
+};
+
+static struct comparison *find_comparison(GHashTable *by_name, GPtrArray *rows, const char *kind,
+                                          const char *name)
+{
+    g_autofree char *key = g_strconcat(kind, " ", name, NULL);
+    struct comparison *row = g_hash_table_lookup(by_name, key);
+
+    if (!row) {
+        row = g_memdup2(&(struct comparison){.kind = kind, .name = name}, sizeof *row);
+        g_hash_table_insert(by_name, g_steal_pointer(&key), row);
+        g_ptr_array_add(rows, row);
+    }
+    return row;
+}
+
+static void add_side(GHashTable *by_name, GPtrArray *rows, const struct profile *profile, int side)
+{
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const struct function *function = g_ptr_array_index(profile->functions, i);
+        if (function->calls)
+            find_comparison(by_name, rows, "function", function->name)->calls[side] +=
+                function->calls;
+    }
+    for (guint i = 0; i < profile->timings->len; i++) {
+        const struct timing *timing = &g_array_index(profile->timings, struct timing, i);
+        struct comparison *row =
+            find_comparison(by_name, rows, timing_kind_name(timing), timing_function(timing)->name);
+        row->calls[side] += timing->kind == GMON_COUNTER_FUNCTION ? 0 : timing->calls;
+        row->total[side] += timing->total;
+    }
+}
+
+static guint64 gap(const guint64 sides[2])
+{
+    return MAX(sides[0], sides[1]) - MIN(sides[0], sides[1]);
+}
+
+static int most_changed_first(gconstpointer first, gconstpointer second)
+{
+    const struct comparison *a = *(const struct comparison *const *)first;
+    const struct comparison *b = *(const struct comparison *const *)second;
+
+    return (gap(a->total) < gap(b->total)) - (gap(a->total) > gap(b->total))
+               ?: (gap(a->calls) < gap(b->calls)) - (gap(a->calls) > gap(b->calls));
+}
+
+static void show_comparison(json_object *rows, struct table *table, const struct comparison *row)
+{
+    if (rows) {
+        json_object *object = json_append_object(rows);
+        json_set_text(object, "kind", row->kind);
+        json_set_text(object, "name", row->name);
+        json_set_count(object, "old_calls", row->calls[0]);
+        json_set_count(object, "new_calls", row->calls[1]);
+        json_set_seconds(object, "old_total_seconds", (double)row->total[0]);
+        json_set_seconds(object, "new_total_seconds", (double)row->total[1]);
+        return;
+    }
+    table_add_count(table, row->calls[0]);
+    table_add_count(table, row->calls[1]);
+    table_add_time(table, (double)row->total[0]);
+    table_add_time(table, (double)row->total[1]);
+    table_add(table, STYLE_PLAIN, "%s", row->name);
+    table_add(table, STYLE_FAINT, "%s", row->kind);
+}
+
+void report_counted_changes(const struct report *report, const struct profile *old)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+
+    add_side(by_name, changes, old, 0);
+    add_side(by_name, changes, report->profile, 1);
+    if (!changes->len)
+        return;
+    g_ptr_array_sort(changes, most_changed_first);
+    json_object *rows = report->json ? json_set_array(report->json, "counted") : NULL;
+    struct table *table =
+        rows ? NULL
+             : TABLE_NEW("old calls", "new calls", "old timed", "new timed", "<counted", "<kind");
+    for (guint i = 0; i < report_rows(report, changes->len); i++)
+        show_comparison(rows, table, g_ptr_array_index(changes, i));
+    if (table) {
+        fputc('\n', report->screen.out);
+        table_print(table, &report->screen);
+        report_omitted(report, changes->len);
+    }
+}

@@ -1,0 +1,26 @@
+/* What instrumented code calls. All are safe in a signal handler, and leave errno alone. */
+#ifndef PRELOAD_COUNT_HOOKS_H
+#define PRELOAD_COUNT_HOOKS_H
+
+#include "traces.h"
+
+/* Not for handlers. */
+void count_hooks_start(void);
+
+bool count_hooks_are_ours(void);
+
+/* For the mcount stubs, when the thread has no counter for the call. */
+void count_new_call(uintptr_t from, uintptr_t to);
+
+/* Our own names for the -finstrument-functions hooks, which the host may define too. */
+void count_enter_function(void *function, void *call_site);
+void count_exit_function(void *function, void *call_site);
+
+void count_point(struct gmon_site *site);
+void count_begin_block(struct gmon_site *site);
+void count_end_block(struct gmon_site *site);
+
+/* Change these under count_lock, and then count_generation. */
+extern struct gmon_switches count_switches;
+
+#endif

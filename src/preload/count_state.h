@@ -1,0 +1,61 @@
+/* Each thread's exact counters and timers. They live in the recording, and are made on first use.
+ */
+#ifndef PRELOAD_COUNT_STATE_H
+#define PRELOAD_COUNT_STATE_H
+
+#include "thread.h"
+#include "timer.h"
+
+struct count_state {
+    struct gmon_counters counters; /* first, for the mcount stubs */
+    bool has_timers;
+    struct gmon_timer functions;
+    struct gmon_timer blocks;
+};
+
+extern THREAD_LOCAL struct count_state *count_state;
+
+/* Holds what the slow paths need: signals blocked, errno saved, and a state to count in. */
+struct count_session {
+    signal_bits mask;
+    int host_errno;
+    struct count_state *state; /* null if the recording is full */
+    struct gmon_arena *arena;
+    struct walker *walker;
+    bool is_shared;
+};
+
+/* False if there is nothing to record into. A thread that we keep nothing for borrows a shared
+ * state, which has no timers. */
+bool count_session_begin(struct count_session *session);
+void count_session_end(struct count_session *session);
+
+/* Finds or adds a counter. If there is no room, the call is counted as lost. */
+struct gmon_counter *count_session_add(struct count_session *session, enum gmon_counter_kind kind,
+                                       uintptr_t first, uintptr_t second,
+                                       const struct gmon_frame ends[2]);
+
+struct gmon_frame count_session_frame(struct count_session *session, uintptr_t address);
+
+/* Gives the session's state its timers. False if it cannot have them. */
+bool count_session_start_timers(struct count_session *session);
+
+/* For what changes seldom and is shared by all threads. Signals must be blocked. */
+void count_lock(void);
+void count_unlock(void);
+
+/* The calling thread goes on at `sp`, or if that is 0, its times are only brought up to date. */
+void count_jump(uintptr_t sp, bool is_switch);
+
+void count_end_thread(void);
+
+/* Forgets all that refers to the recording, in a process with no other thread counting. */
+void count_forget_recording(void);
+
+/* Changes each time that it does. */
+extern atomic_uint count_generation;
+
+/* After dlclose, an address may stand for something else. */
+void count_note_unload(void);
+
+#endif

@@ -1,0 +1,66 @@
+/* glibc's own profiler, which we replace, and the libc functions that timers must hear of. */
+#include "count_state.h"
+#include "life.h"
+#include "signal_stack.h"
+#include "storage.h"
+#include "wrap.h"
+
+#include <sys/gmon.h>
+
+EXPORT void moncontrol(int mode);
+EXPORT void moncontrol(int mode)
+{
+    count_jump(0, false);
+    storage_set_paused(!mode);
+}
+
+/* A program built with -pg calls this first, and may have hidden our __gmon_start__ with its own.
+ */
+EXPORT void __monstartup(unsigned long low, unsigned long high)
+{
+    (void)low, (void)high;
+    life_start();
+}
+
+EXPORT void monstartup(unsigned long low, unsigned long high)
+    __attribute__((alias("__monstartup")));
+
+/* The files are written when the process ends. */
+EXPORT void _mcleanup(void)
+{
+}
+
+static void note_longjmp(long buffer)
+{
+    if (count_state)
+        count_jump(arch_jump_target((const void *)buffer), false);
+}
+
+static void note_context(long address)
+{
+    const ucontext_t *context = (const void *)address;
+
+    wrap_note_set((long)&context->uc_sigmask);
+    count_jump(arch_registers(&context->uc_mcontext).sp, true);
+}
+
+BEFORE(longjmp, note_longjmp(a))
+BEFORE(_longjmp, note_longjmp(a))
+BEFORE(siglongjmp, note_longjmp(a))
+BEFORE(setcontext, note_context(a))
+BEFORE(swapcontext, note_context(b))
+
+/* The check lets a jump go down the stack only from the kernel's alternate stack, which is ours. */
+WRAPPER(__longjmp_chk)
+{
+    note_longjmp(a);
+    return signal_stack_is_on_hosts() ? CALL_NEXT(siglongjmp) : CALL_NEXT(__longjmp_chk);
+}
+
+WRAPPER(dlclose)
+{
+    long result = CALL_NEXT(dlclose);
+
+    count_note_unload();
+    return result;
+}
