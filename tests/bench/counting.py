@@ -2,12 +2,15 @@
 import os
 from pathlib import Path
 
-from bench import OURS, build, medians, number_from, show
+from bench import OURS, build, medians, number_from, run, show
+from harness import children_cpu_s
+
+CALLS = 18000000
 
 
-def added_per_call(flag, peer_name, peer_command, rounds, most):
+def added_per_call(flag, peer_name, peer_cost, rounds, most):
     bare, built = build("call_bound.c", "bare"), build("call_bound.c", "built", flag)
-    cost = medians(rounds, bare=lambda: number_from([bare, 1]), peer=lambda: number_from([*peer_command, built, 1]),
+    cost = medians(rounds, bare=lambda: number_from([bare, 1]), peer=lambda: peer_cost(built),
                    two=lambda: number_from([built, 2], OURS), ours=lambda: number_from([built, 1], OURS))
     ours, peer = cost["ours"] - cost["bare"], cost["peer"] - cost["bare"]
     show(f"added per call with {flag}", f"{ours:.1f} ns", f"{peer_name} {peer:.1f} ns", ours / peer, most)
@@ -16,11 +19,18 @@ def added_per_call(flag, peer_name, peer_command, rounds, most):
 
 
 def call_counts():
-    added_per_call("-pg", "glibc", [], 15, 1 / 3)
+    added_per_call("-pg", "glibc", lambda built: number_from([built, 1]), 15, 1 / 3)
+
+
+def uftrace_cost(built):
+    """With its recorder, which is a second process."""
+    before = children_cpu_s()
+    run(["uftrace", "record", "--no-libcall", "--no-event", built, 1])
+    return (children_cpu_s() - before) * 1e9 / CALLS
 
 
 def timed_functions():
-    added_per_call("-finstrument-functions", "uftrace", ["uftrace", "record", "--no-libcall", "--no-event"], 3, 1 / 8)
+    added_per_call("-finstrument-functions", "uftrace", uftrace_cost, 3, 1 / 8)
     ours = os.path.getsize("gmon.rec") / 2**20
     peer = sum(file.stat().st_size for file in Path("uftrace.data").iterdir()) / 2**20
     show("file after 18 million calls, in MiB", f"{ours:.3f} MiB", f"uftrace {peer:.0f} MiB", ours, 1)

@@ -1,0 +1,149 @@
+#include "timer.h"
+#include "traces.h"
+#include "unit.h"
+
+#include <stdlib.h>
+
+enum { MAIN = 1, WORK, OTHER, HOOK_COST = 7, TOP = 0x100000, FAR_STACK = 0x900000 };
+
+static struct fixture *f;
+static struct gmon_counters counters;
+static struct gmon_timebase timebase;
+static struct gmon_timer timer;
+static uint64_t now;
+
+static void set_up(void)
+{
+    f = fixture_new(1 << 20);
+    counters = (struct gmon_counters){.base = f->arena.base, .arena = &f->arena};
+    timebase = (struct gmon_timebase){.hook_cost = HOOK_COST * GMON_HOOK_COST_SCALE};
+    timer = (struct gmon_timer){0};
+    gmon_timer_init(&timer, &f->arena, &timebase, 0, 0);
+}
+
+static void tear_down(void)
+{
+    fixture_free(f);
+}
+
+static struct gmon_counter *counter_of(uintptr_t key)
+{
+    return gmon_counters_add(&counters, GMON_COUNTER_FUNCTION, 0, key, (struct gmon_frame[2]){{0}});
+}
+
+/* Each hook comes `ticks` of real work after the one before. */
+static void enter(uint64_t ticks, uintptr_t key, uintptr_t sp)
+{
+    now += ticks + HOOK_COST;
+    gmon_stopwatch_enter(timer.levels, counter_of(key),
+                         &(struct gmon_event){now, key, sp, key, key});
+}
+
+static void leave(uint64_t ticks, uintptr_t key, uintptr_t sp)
+{
+    now += ticks + HOOK_COST;
+    gmon_stopwatch_exit(timer.levels, &(struct gmon_event){.time = now, .key = key, .sp = sp});
+}
+
+static void check(uintptr_t key, uint64_t calls, uint64_t total, uint64_t self)
+{
+    ck_assert_uint_eq(gmon_counter_calls(counter_of(key)), calls);
+    ck_assert_uint_eq(gmon_counter_total(counter_of(key)), total);
+    ck_assert_uint_eq(gmon_counter_self(counter_of(key)), self);
+}
+
+START_TEST(the_hooks_cost_is_taken_out)
+{
+    enter(0, MAIN, TOP);
+    for (uint64_t i = 1; i <= 100; i++) {
+        enter(1, WORK, TOP - 64);
+        leave(i, WORK, TOP - 64);
+    }
+    leave(0, MAIN, TOP);
+    check(WORK, 100, 5050, 5050);
+    check(MAIN, 1, 5150, 100);
+    ck_assert_uint_eq(counter_of(WORK)->longest, 100);
+}
+END_TEST
+
+START_TEST(an_unannounced_switch_of_stack_is_followed)
+{
+    enter(0, MAIN, TOP);
+    enter(10, WORK, FAR_STACK);
+    enter(20, OTHER, TOP - 64);
+    leave(40, OTHER, TOP - 64);
+    leave(0, WORK, FAR_STACK);
+    leave(5, MAIN, TOP);
+    check(WORK, 1, 20, 20);
+    check(MAIN, 1, 55, 15);
+}
+END_TEST
+
+START_TEST(calls_beyond_the_shadow_stack_are_counted_and_charged_to_their_caller)
+{
+    enum { DEPTH = 3000 };
+
+    for (uintptr_t key = MAIN; key <= OTHER; key++)
+        counter_of(key);
+    enter(0, MAIN, TOP);
+    f->header->capacity = f->header->used;
+    for (uintptr_t i = 1; i <= DEPTH; i++)
+        enter(1, WORK + i % 2, TOP - 64 * i);
+    for (uintptr_t i = DEPTH; i > 0; i--)
+        leave(1, WORK + i % 2, TOP - 64 * i);
+    leave(0, MAIN, TOP);
+    check(MAIN, 1, 2 * DEPTH, 1);
+    ck_assert_uint_eq(gmon_counter_calls(counter_of(WORK)), DEPTH / 2);
+    ck_assert_uint_gt(timebase.untimed_calls, 0);
+}
+END_TEST
+
+/* Whatever the hooks are told, no open call is lost or closed twice, and no time is. */
+START_TEST(any_sequence_of_hooks_keeps_the_books)
+{
+    uint64_t seed = (uint64_t)_i;
+    uint64_t entries = 0, calls = 0, self = 0;
+
+    timebase.hook_cost = 0;
+    for (int i = 0; i < 20000; i++) {
+        uintptr_t key = 1 + next_random(&seed) % 5;
+        uintptr_t sp = TOP * (1 + next_random(&seed) % 3) - 64 * (next_random(&seed) % 40);
+        uint64_t action = next_random(&seed) % 10;
+        entries += action < 5;
+        if (action < 9)
+            action < 5 ? enter(3, key, sp) : leave(3, key, sp);
+        else
+            gmon_stopwatch_jump(timer.levels, now, sp, key & 1);
+    }
+    gmon_stopwatch_clear(timer.levels);
+    for (uintptr_t key = 1; key <= 5; key++) {
+        ck_assert_uint_eq(counter_of(key)->open_calls, 0);
+        ck_assert_uint_ge(gmon_counter_total(counter_of(key)), gmon_counter_self(counter_of(key)));
+        calls += gmon_counter_calls(counter_of(key));
+        self += gmon_counter_self(counter_of(key));
+    }
+    ck_assert_uint_eq(calls, entries);
+    ck_assert_uint_eq(self, timer.levels->charged);
+}
+END_TEST
+
+START_TEST(ticks_convert_without_overflow)
+{
+    ck_assert_uint_eq(gmon_ticks_to_ns(3, 32768), 91552);
+    ck_assert_uint_eq(gmon_ticks_to_ns(UINT64_C(5000000000) * 86400 * 365 + 5, 5000000000),
+                      UINT64_C(31536000000000001));
+}
+END_TEST
+
+TCase *timer_cases(void)
+{
+    TCase *cases = tcase_create("timer");
+
+    tcase_add_checked_fixture(cases, set_up, tear_down);
+    tcase_add_test(cases, the_hooks_cost_is_taken_out);
+    tcase_add_test(cases, an_unannounced_switch_of_stack_is_followed);
+    tcase_add_test(cases, calls_beyond_the_shadow_stack_are_counted_and_charged_to_their_caller);
+    tcase_add_loop_test(cases, any_sequence_of_hooks_keeps_the_books, 0, 3);
+    tcase_add_test(cases, ticks_convert_without_overflow);
+    return cases;
+}
