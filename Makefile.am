@@ -189,6 +189,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/model/totals.h \
 	src/gmonprof/model/tree.c \
 	src/gmonprof/model/tree.h \
+	src/gmonprof/model/walk.c \
+	src/gmonprof/model/walk.h \
 	src/gmonprof/report/annotate.c \
 	src/gmonprof/report/callers.c \
 	src/gmonprof/report/diff.c \
@@ -215,6 +217,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/symbols/perf_map.c \
 	src/gmonprof/symbols/perf_map.h \
 	src/gmonprof/symbols/plt.c \
+	src/gmonprof/symbols/qualify.c \
+	src/gmonprof/symbols/qualify.h \
 	src/gmonprof/symbols/ranges.c \
 	src/gmonprof/symbols/ranges.h \
 	src/gmonprof/symbols/symbolize.c \

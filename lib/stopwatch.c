@@ -193,7 +193,8 @@ void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *cou
     close_abandoned(watch, event);
 
     struct gmon_open_call *parent = watch->top;
-    bool is_recursive = counter->open_calls && is_on_stack(watch, offset_of(watch, counter));
+    bool is_recursive =
+        parent && counter->open_calls && is_on_stack(watch, offset_of(watch, counter));
     if ((is_recursive && parent->depth >= DEEPEST_RECURSION) ||
         (!watch->free_calls && !grow(watch))) {
         if (parent) /* its time goes to its caller */

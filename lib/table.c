@@ -70,6 +70,11 @@ static uint32_t find_child(struct gmon_table *table, uint32_t parent,
     return *link;
 }
 
+uint32_t gmon_table_child(struct gmon_table *table, uint32_t parent, const struct gmon_frame *frame)
+{
+    return find_child(table, parent, frame, true);
+}
+
 static uint32_t find_path(struct gmon_table *table, uint32_t arc, const struct gmon_frame *frames,
                           size_t depth, bool may_add)
 {

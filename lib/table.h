@@ -26,6 +26,10 @@ struct gmon_table {
 uint32_t gmon_table_find(struct gmon_table *table, uint32_t thread, const struct gmon_frame *frames,
                          size_t depth);
 
+/* One step of the same, from an arc of this table. From 0, the frame is a thread's. */
+uint32_t gmon_table_child(struct gmon_table *table, uint32_t parent,
+                          const struct gmon_frame *frame);
+
 /* Adds to an arc of this table. Arc 0 counts the weight as dropped. */
 void gmon_table_charge(struct gmon_table *table, uint32_t arc, uint64_t weight, uint32_t samples);
 

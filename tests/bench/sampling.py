@@ -25,14 +25,16 @@ def stolen_time():
     for peer, label, most in ("gperftools", "gperftools", 1 / 6), ("perf", "perf", 1), ("empty", "empty handler", 1.75):
         show("time taken from the host, 32 frames deep", f"{lost['ours']:.0f} us/s",
              f"{label} {lost[peer]:.0f} us/s", lost["ours"] / lost[peer], most)
-    trip = medians(5, ours=lambda: number_from([host, "signals"], OURS), empty=lambda: number_from([host, "signals"], empty))
+    trip = medians(5, ours=lambda: number_from([host, "signals"], OURS),
+                   empty=lambda: number_from([host, "signals"], empty))
     show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
 
 
 def cold_rules():
     timer = build("handler_time.c", "handler_time.so", "-shared", "-fPIC")
-    Path("large.cc").write_text('#include <bits/stdc++.h>\nbool f(const char *s) { return std::regex_match(s, std::regex("a+")); }\n')
+    Path("large.cc").write_text('#include <bits/stdc++.h>\n'
+                                'bool f(const char *s) { return std::regex_match(s, std::regex("a+")); }\n')
     Path("large.ii").write_text(run(["g++", "-E", "large.cc"]).stdout)
     command = [run(["g++", "-print-prog-name=cc1plus"]).stdout.strip(), "-quiet", "-O2", "-fpreprocessed", "large.ii"]
 
@@ -63,16 +65,20 @@ def sqlite():
     run([*PERF, *command])
     ours, peer = (os.path.getsize(name) / 1024 for name in ("gmon.rec", "perf.data"))
     show(f"recording of sqlite3, {seconds:.1f} s", f"{ours:.0f} KiB", f"perf {peer:.0f} KiB", ours / peer, 1 / 50)
-    time = medians(5, ours=lambda: elapsed([GMONPROF, "report"]), perf=lambda: elapsed(["perf", "report", "--stdio", "--no-inline"]))
-    show("report on that run", f"{time['ours'] * 1000:.0f} ms", f"perf report {time['perf'] * 1000:.0f} ms", time["ours"] / time["perf"], 1)
+    time = medians(5, ours=lambda: elapsed([GMONPROF, "report"]),
+                   perf=lambda: elapsed(["perf", "report", "--stdio", "--no-inline"]))
+    show("report on that run", f"{time['ours'] * 1000:.0f} ms", f"perf report {time['perf'] * 1000:.0f} ms",
+         time["ours"] / time["perf"], 1)
 
 
 def resident_memory():
     host = build("resident.c", "resident")
     size = medians(3, bare=lambda: number_from([host, 100]), ours=lambda: number_from([host, 1000], OURS),
-                   long=lambda: number_from([host, 10000], OURS), gperftools=lambda: number_from([host, 1000], GPERFTOOLS))
+                   long=lambda: number_from([host, 10000], OURS),
+                   gperftools=lambda: number_from([host, 1000], GPERFTOOLS))
     added = {name: (value - size["bare"]) / 1024 for name, value in size.items()}
-    show("resident memory added, in MiB", f"{added['ours']:.2f} MiB", f"gperftools {added['gperftools']:.2f} MiB", added["ours"], 3)
+    show("resident memory added, in MiB", f"{added['ours']:.2f} MiB", f"gperftools {added['gperftools']:.2f} MiB",
+         added["ours"], 3)
     show("the same, ten times longer", f"{added['long']:.2f} MiB", "the short run", added["long"] / added["ours"], 1.15)
 
 

@@ -7,8 +7,10 @@ from synthetic import Program, write_distinct_stacks
 
 
 def compare(what, small, large):
-    time = medians(5, small=lambda: elapsed([GMONPROF, "report", small]), large=lambda: elapsed([GMONPROF, "report", large]))
-    show(f"report on {what}", f"{time['large']:.2f} s", f"a tenth of that {time['small']:.3f} s", time["large"] / time["small"], 12)
+    time = medians(5, small=lambda: elapsed([GMONPROF, "report", small]),
+                   large=lambda: elapsed([GMONPROF, "report", large]))
+    show(f"report on {what}", f"{time['large']:.2f} s", f"a tenth of that {time['small']:.3f} s",
+         time["large"] / time["small"], 12)
     peak = int(run(["/usr/bin/time", "-f", "%M", GMONPROF, "report", large]).stderr) / 1024
     show("its peak memory, in MiB", f"{peak:.0f} MiB", "", peak, 500)
 

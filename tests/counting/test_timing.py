@@ -79,7 +79,8 @@ class TimedFunctions(Case):
         self.assertEqual((counted["inner"], counted["recurse"]), ((1, 10), (20, 0)))
         for name in "pprof", "callgrind", "speedscope":
             self.gmonprof("export", "--format", name, "-o", name)
-        self.assertRegex(self.succeed("go", "tool", "pprof", "-top", "-sample_index=timed_calls", "pprof").out, r"(?m)^ +10 .* inner$")
+        self.assertRegex(self.succeed("go", "tool", "pprof", "-top", "-sample_index=timed_calls", "pprof").out,
+                         r"(?m)^ +10 .* inner$")
         self.assertRegex(self.succeed("callgrind_annotate", "--auto=no", "--show=timed_calls", "--sort=timed_calls",
                                       "--threshold=100", "callgrind").out, r"(?m)^ *10 .*:inner")
         flat = json.loads((self.dir / "speedscope").read_text())["profiles"][-1]

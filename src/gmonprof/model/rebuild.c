@@ -97,26 +97,38 @@ static struct gmon_frame frame_of(struct builder *builder, const struct site *si
     return (struct gmon_frame){site->address, place | (place && site->kind == SITE_STUB)};
 }
 
-static void add_span(struct builder *builder, const struct span *span)
+static uint32_t add_arc(struct builder *builder, guint index, guint32 parent)
 {
     const struct profile *profile = builder->profile;
-    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(struct gmon_frame));
+    const struct node *node = node_at(profile, index);
+    const struct gmon_frame frame = frame_of(builder, profile_site_at(profile, node->site));
 
-    for (guint i = span->first_node; i < span->end_node; i++) {
-        const struct node *node = node_at(profile, i);
-        guint32 arc = 0;
+    if (node->parent == NO_NODE) {
+        const struct gmon_frame root = {place_thread(builder, thread_of(profile, index)),
+                                        GMON_PLACE_THREAD};
+        parent = gmon_table_child(&builder->table, 0, &root);
+    }
+    return parent ? gmon_table_child(&builder->table, parent, &frame) : 0;
+}
 
-        if (node->weight && node->site != SITE_DROPPED) {
-            g_array_set_size(frames, 0);
-            for (guint32 at = i; at != NO_NODE; at = node_at(profile, at)->parent) {
-                struct gmon_frame frame =
-                    frame_of(builder, profile_site_at(profile, node_at(profile, at)->site));
-                g_array_append_val(frames, frame);
-            }
-            arc = gmon_table_find(&builder->table, place_thread(builder, thread_of(profile, i)),
-                                  (const void *)frames->data, frames->len);
-        }
-        gmon_table_charge(&builder->table, arc, node->weight, node->samples);
+static void add_span(struct builder *builder, const struct span *span)
+{
+    const guint first = span->first_node;
+    g_autofree bool *is_needed = g_new0(bool, span->end_node - first);
+    g_autofree guint32 *arcs = g_new0(guint32, span->end_node - first);
+
+    for (guint i = span->end_node; i-- > first;) {
+        const struct node *node = node_at(builder->profile, i);
+        is_needed[i - first] |= node->weight && node->site != SITE_DROPPED;
+        if (node->parent != NO_NODE)
+            is_needed[node->parent - first] |= is_needed[i - first];
+    }
+    for (guint i = first; i < span->end_node; i++) {
+        const struct node *node = node_at(builder->profile, i);
+        if (is_needed[i - first])
+            arcs[i - first] =
+                add_arc(builder, i, node->parent == NO_NODE ? 0 : arcs[node->parent - first]);
+        gmon_table_charge(&builder->table, arcs[i - first], node->weight, node->samples);
     }
 }
 
