@@ -23,8 +23,6 @@ enum stage { UNSTARTED, STARTING, RUNNING, FINISHING, FINISHED, RETIRED };
 
 enum { LARGEST_TRUSTED_STACK = 128 << 20, NS_PER_MILLISECOND = 1000000, MOST_EXIT_HANDLERS = 64 };
 
-extern void *__libc_stack_end;
-
 static _Atomic enum stage stage;
 static bool all_threads_stopped;
 static atomic_uint exit_handlers;

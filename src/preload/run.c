@@ -5,7 +5,6 @@
 #include "sys.h"
 #include "text.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -22,7 +21,18 @@ static void identify_image(void)
     run.image_id = (uint32_t)(hash ^ hash >> 32);
 }
 
-static void read_host_and_command(void)
+/* The kernel leaves argc and then argv where the stack begins. That is quicker than /proc. */
+static void read_command(void)
+{
+    char *const *arguments = (char *const *)__libc_stack_end + 1;
+
+    TEXT_JOIN(run.command, program_invocation_name);
+    if (arguments[0] && arguments[0] == program_invocation_name)
+        while (*++arguments && TEXT_JOIN(run.command, run.command, " ", *arguments))
+            continue;
+}
+
+static void read_host(void)
 {
     struct utsname machine = {0};
 
@@ -31,16 +41,6 @@ static void read_host_and_command(void)
     for (char *c = run.host; *c; c++) /* it becomes part of file names */
         if (*c == '/' || *c <= ' ')
             *c = '_';
-
-    long file = SYS(openat, AT_FDCWD, "/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    long size = file < 0 ? 0 : SYS(read, file, run.command, sizeof run.command - 1);
-    if (file >= 0)
-        SYS(close, file);
-    if (size <= 0)
-        TEXT_JOIN(run.command, program_invocation_name);
-    for (long i = 0; i < size - 1; i++)
-        if (!run.command[i])
-            run.command[i] = ' ';
 }
 
 static uint32_t find_rank(void)
@@ -84,7 +84,8 @@ static bool inherit(const char *value)
 void run_join(void)
 {
     identify_image();
-    read_host_and_command();
+    read_host();
+    read_command();
     run.rank = find_rank();
     run.was_inherited = inherit(settings_variable(GMON_RUN_VARIABLE) ?: "");
     if (run.was_inherited)

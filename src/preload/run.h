@@ -20,6 +20,7 @@ struct run {
 };
 
 extern struct run run;
+extern void *__libc_stack_end;
 
 /* Joins the run that the environment names, or begins one. */
 void run_join(void);
