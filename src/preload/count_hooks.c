@@ -26,6 +26,8 @@ typedef void (*function_hook)(void *function, void *call_site);
 static function_hook hosts_enter;
 static function_hook hosts_exit;
 
+bool count_hooks_are_ready;
+
 static uint64_t switched_names[MOST_SWITCHED_NAMES];
 struct gmon_switches count_switches = {switched_names, MOST_SWITCHED_NAMES, 0, false};
 
@@ -45,6 +47,7 @@ void count_hooks_start(void)
     arch_start_counting();
     hosts_enter = unless_libcs(NEXT_VERSION("__cyg_profile_func_enter", NULL));
     hosts_exit = unless_libcs(NEXT_VERSION("__cyg_profile_func_exit", NULL));
+    count_hooks_are_ready = true;
 }
 
 bool count_hooks_are_ours(void)
@@ -164,7 +167,7 @@ __attribute__((noinline)) void count_enter_function(void *function, void *call_s
 {
     if (hosts_enter)
         hosts_enter(function, call_site);
-    else
+    else if (count_hooks_are_ready)
         enter(GMON_COUNTER_FUNCTION, (struct gmon_event){0, (uintptr_t)function, CALLER_SP(),
                                                          (uintptr_t)call_site, RETURN_ADDRESS()});
 }
@@ -176,7 +179,7 @@ __attribute__((noinline)) void count_exit_function(void *function, void *call_si
 
     if (hosts_exit)
         hosts_exit(function, call_site);
-    else
+    else if (count_hooks_are_ready)
         leave(GMON_COUNTER_FUNCTION,
               (struct gmon_event){.key = (uintptr_t)function, .sp = CALLER_SP() - is_tail_call});
 }

@@ -7,6 +7,10 @@
 /* Not for handlers. */
 void count_hooks_start(void);
 
+/* A library's ifunc resolver can call a hook before we are relocated, when thread-local variables
+ * cannot be read. */
+extern bool count_hooks_are_ready;
+
 bool count_hooks_are_ours(void);
 
 /* For the mcount stubs, when the thread has no counter for the call. */

@@ -5,6 +5,7 @@
 #define CALLS 16
 #define SIBLINGS 88
 
+	.hidden	count_hooks_are_ready
 	.text
 	.globl	_mcount, mcount
 	.type	_mcount, %function
@@ -13,6 +14,9 @@
 _mcount:
 mcount:
 	.cfi_startproc
+	adrp	x9, count_hooks_are_ready
+	ldrb	w9, [x9, :lo12:count_hooks_are_ready]
+	cbz	w9, 2f
 	/* gcc passes the function's return address and clang may not, but both make a frame. */
 	mov	x10, x30
 	.cfi_register x30, x10

@@ -12,6 +12,8 @@
 /* \from holds the function's return address. Saves go in the red zone. */
 .macro COUNT from
 	.cfi_startproc
+	cmpb	$0, count_hooks_are_ready(%rip)
+	je	4f
 	mov	%rax, -8(%rsp)
 	mov	%rcx, -16(%rsp)
 	mov	%rdx, -24(%rsp)
@@ -44,7 +46,7 @@
 	mov	-24(%rsp), %rdx
 	mov	-32(%rsp), %rsi
 	mov	-40(%rsp), %rdi
-	ret
+4:	ret
 3:	rol	%ecx
 	mov	%ecx, %edx
 	and	$1, %edx
@@ -53,6 +55,7 @@
 	.cfi_endproc
 .endm
 
+	.hidden	count_hooks_are_ready
 	.text
 	.globl	mcount, _mcount, __fentry__
 	.type	mcount, @function
