@@ -86,9 +86,15 @@ void gmon_counters_reset_all(struct gmon_header *header)
 {
     uint32_t size = gmon_recording_settled_size(header);
 
-    GMON_FOR_EACH_ENTRY (struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size)
-        gmon_counter_reset(counter);
+    /* Open calls first, or one that ends in between would add its old time to a new total. */
     GMON_FOR_EACH_ENTRY (struct gmon_open_call, call, GMON_CHUNK_OPEN_CALLS, header, size)
         gmon_counter_write(&call->time, 0);
+    GMON_FOR_EACH_ENTRY (struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size)
+        gmon_counter_reset(counter);
+    GMON_FOR_EACH_CHUNK (chunk, header, size) {
+        struct gmon_timebase *timebase = (void *)((uint8_t *)header + chunk->offset);
+        if (chunk->kind == GMON_CHUNK_TIMEBASE)
+            gmon_counter_write(&timebase->untimed_calls, 0);
+    }
     gmon_counter_write(&header->dropped_calls, 0);
 }

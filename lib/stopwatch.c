@@ -8,6 +8,7 @@ enum {
     /* Off the thread's own stack, frames further apart than this are on different stacks. */
     STACK_REACH = 8192,
     SWITCH_REACH = 1024,
+    LARGEST_FRAME = 1 << 20,
     MOST_ABANDONED = 32,
 };
 
@@ -31,7 +32,7 @@ static inline void charge(struct gmon_stopwatch *watch, uint64_t time)
     uint64_t elapsed = time - watch->last_time;
 
     watch->last_time = time;
-    if (!watch->top || is_paused(watch))
+    if (!watch->top || (int64_t)elapsed < 0 || (!elapsed && is_paused(watch)))
         return;
     uint64_t cost = watch->cost_carried + watch->timebase->hook_cost;
     struct gmon_counter *counter = gmon_arena_at(watch->arena, watch->top->counter);
@@ -117,9 +118,17 @@ static void switch_stack(struct gmon_stopwatch *watch, uintptr_t sp, bool is_swi
         resume(watch, nearest);
 }
 
+/* In a thread that announces its switches, a step down a coroutine's stack is not one. */
+static bool is_large_frame(const struct gmon_stopwatch *watch, uintptr_t sp)
+{
+    return watch->is_told_of_switches && watch->top->sp - sp < LARGEST_FRAME &&
+           !is_on_own_stack(watch, watch->top->sp) && !is_on_own_stack(watch, sp);
+}
+
 static inline void follow(struct gmon_stopwatch *watch, uintptr_t sp)
 {
-    if (watch->top ? !is_near(watch, watch->top, sp, false) : watch->suspended != 0)
+    if (watch->top ? !is_near(watch, watch->top, sp, false) && !is_large_frame(watch, sp)
+                   : watch->suspended != 0)
         switch_stack(watch, sp, false);
 }
 
@@ -129,6 +138,21 @@ static bool has_called(const struct gmon_stopwatch *watch, const struct gmon_ope
 {
     return is_on_own_stack(watch, call->sp) &&
            ((const uintptr_t *)(uintptr_t)call->sp)[-1] == call_site;
+}
+
+/* The return address of an outer call's own callee is still on the stack. It is met again when the
+ * same code runs further in, and has moved its stack pointer since its hook, as alloca does. */
+static bool is_same_code_further_in(const struct gmon_stopwatch *watch,
+                                    const struct gmon_open_call *outer,
+                                    const struct gmon_open_call *callee, uintptr_t call_site)
+{
+    if (!callee || callee->call_site != call_site)
+        return false;
+    for (const struct gmon_open_call *call = watch->top; call && call->sp == watch->top->sp;
+         call = call_at(watch, call->parent))
+        if (call->key == outer->key)
+            return true;
+    return false;
 }
 
 /* An exception may have left calls without running their exit hooks. */
@@ -146,11 +170,16 @@ static inline void close_abandoned(struct gmon_stopwatch *watch, const struct gm
     struct gmon_open_call *call = watch->top;
     if (!call || call->call_site == event->call_site || !is_on_own_stack(watch, event->sp))
         return;
-    for (unsigned i = 0; call && i < MOST_ABANDONED; i++, call = call_at(watch, call->parent))
+    const struct gmon_open_call *callee = NULL;
+    for (unsigned i = 0; call && i < MOST_ABANDONED; i++) {
         if (has_called(watch, call, event->call_site)) {
-            close_above(watch, call);
+            if (!is_same_code_further_in(watch, call, callee, event->call_site))
+                close_above(watch, call);
             return;
         }
+        callee = call;
+        call = call_at(watch, call->parent);
+    }
 }
 
 static bool grow(struct gmon_stopwatch *watch)
@@ -259,6 +288,20 @@ void gmon_stopwatch_settle(struct gmon_stopwatch *watch, uint64_t time)
     charge(watch, time);
 }
 
+static void forget_times(const struct gmon_stopwatch *watch, struct gmon_open_call *call)
+{
+    for (; call; call = call_at(watch, call->parent))
+        gmon_counter_write(&call->time, 0);
+}
+
+void gmon_stopwatch_restart(struct gmon_stopwatch *watch, uint64_t time)
+{
+    watch->last_time = time;
+    forget_times(watch, watch->top);
+    for (uint32_t top = watch->suspended; top; top = call_at(watch, top)->next)
+        forget_times(watch, call_at(watch, top));
+}
+
 void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t sp, bool is_switch)
 {
     charge(watch, time);
@@ -268,6 +311,7 @@ void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t 
     if (watch->top && watch->top->sp == sp)
         watch->top->untimed_callees = 0;
     watch->expects_new_stack = is_switch && !watch->top;
+    watch->is_told_of_switches |= is_switch;
 }
 
 void gmon_stopwatch_clear(struct gmon_stopwatch *watch)
@@ -276,5 +320,6 @@ void gmon_stopwatch_clear(struct gmon_stopwatch *watch)
         close_above(watch, NULL);
         resume(watch, &watch->suspended);
     } while (watch->top);
+    watch->is_told_of_switches = false;
     watch->expects_new_stack = false;
 }

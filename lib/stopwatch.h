@@ -3,7 +3,8 @@
  * The time between two hooks, less the cost of a hook, is the self time of the call on top; a
  * call's total is its self time plus its callees' totals. So a suspended coroutine is charged
  * nothing. Calls are known by their stack pointers, which is how those that were left without a
- * return, and switches of stack, are found. Stacks grow down. */
+ * return, and switches of stack, are found. Stacks grow down. The port's clock must stand still
+ * while the recording is paused. */
 #ifndef GMON_STOPWATCH_H
 #define GMON_STOPWATCH_H
 
@@ -26,6 +27,7 @@ struct gmon_stopwatch {
     uint32_t suspended; /* the tops of other stacks, the latest first */
     uint32_t free_calls;
     bool expects_new_stack;
+    bool is_told_of_switches;
 };
 
 struct gmon_event {
@@ -45,6 +47,9 @@ void gmon_stopwatch_exit(struct gmon_stopwatch *watch, const struct gmon_event *
 
 /* Brings the times up to date. */
 void gmon_stopwatch_settle(struct gmon_stopwatch *watch, uint64_t time);
+
+/* The open calls forget their time up to `time`. */
+void gmon_stopwatch_restart(struct gmon_stopwatch *watch, uint64_t time);
 
 /* The thread goes on at `sp`, by a longjmp or by a switch of context. */
 void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t sp, bool is_switch);

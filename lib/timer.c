@@ -1,5 +1,7 @@
 #include "timer.h"
 
+uint64_t gmon_timer_reset_time;
+
 void gmon_timer_init(struct gmon_timer *timer, struct gmon_arena *arena,
                      struct gmon_timebase *timebase, uintptr_t stack_low, uintptr_t stack_high)
 {

@@ -11,8 +11,12 @@ enum { GMON_TIMER_LEVELS = 4 };
 
 struct gmon_timer {
     volatile uintptr_t in_use[GMON_TIMER_LEVELS]; /* the stack pointer of the hook at each level */
+    uint64_t reset_seen[GMON_TIMER_LEVELS];
     struct gmon_stopwatch levels[GMON_TIMER_LEVELS + 1]; /* the last stays idle */
 };
+
+/* The port sets this to the time of each reset, and each thread catches up at its next hook. */
+extern uint64_t gmon_timer_reset_time;
 
 /* For a new timer, and each time that it passes to another thread. */
 void gmon_timer_init(struct gmon_timer *timer, struct gmon_arena *arena,
@@ -38,17 +42,23 @@ static inline void gmon_timer_release(struct gmon_timer *timer, unsigned level)
 }
 
 /* The time at a level stands still while the next one in is being charged. */
-static inline uint64_t gmon_timer_now(const struct gmon_timer *timer, unsigned level,
+static inline uint64_t gmon_timer_now(struct gmon_timer *timer, unsigned level,
                                       uint64_t (*ticks)(void))
 {
     const volatile uint64_t *charged = &timer->levels[level + 1].charged;
     uint64_t before;
     uint64_t now;
+    uint64_t reset;
 
     do {
         before = *charged;
+        reset = gmon_counter_read(&gmon_timer_reset_time);
         now = ticks();
     } while (before != *charged);
+    if (reset != timer->reset_seen[level]) {
+        timer->reset_seen[level] = reset;
+        gmon_stopwatch_restart(&timer->levels[level], reset - before);
+    }
     return now - before;
 }
 

@@ -1,5 +1,8 @@
 #include "traces.h"
 
+/* Bounds a walk of calls that another thread is changing. */
+enum { MOST_NESTED = 1024 };
+
 static bool are_equal(const char *a, const char *b)
 {
     for (; *a && *a == *b; b++)
@@ -87,15 +90,47 @@ static const struct gmon_trace *trace_of(const struct gmon_header *header,
     return is_trace ? (const void *)((const uint8_t *)header + counter->place[1]) : NULL;
 }
 
+static bool is_named(const struct gmon_header *header, const struct gmon_counter *counter,
+                     const char *name)
+{
+    const struct gmon_trace *trace = trace_of(header, counter);
+
+    return trace && (!name || are_equal(trace->name, name));
+}
+
+static void *entry_at(struct gmon_header *header, uint32_t offset)
+{
+    return offset ? (uint8_t *)header + offset : NULL;
+}
+
+/* A running block's time so far goes straight to the nearest block around it that is not reset. */
+static void reset_open_call(struct gmon_header *header, struct gmon_open_call *call,
+                            const char *name)
+{
+    struct gmon_open_call *outer = call;
+
+    for (unsigned i = 0; outer && i < MOST_NESTED; i++) {
+        const struct gmon_counter *counter = entry_at(header, gmon_observe(&outer->counter));
+        if (!counter || (outer == call && !is_named(header, counter, name)))
+            return;
+        if (!is_named(header, counter, name)) {
+            gmon_counter_add(&outer->time, gmon_counter_read(&call->time));
+            break;
+        }
+        outer = entry_at(header, gmon_observe(&outer->parent));
+    }
+    gmon_counter_write(&call->time, 0);
+}
+
 void gmon_traces_reset(struct gmon_header *header, const char *name)
 {
     uint32_t size = gmon_recording_settled_size(header);
 
-    GMON_FOR_EACH_ENTRY (struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size) {
-        const struct gmon_trace *trace = trace_of(header, counter);
-        if (trace && (!name || are_equal(trace->name, name)))
+    GMON_FOR_EACH_ENTRY (struct gmon_open_call, call, GMON_CHUNK_OPEN_CALLS, header, size)
+        reset_open_call(header, call, name);
+    GMON_FOR_EACH_ENTRY (struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size)
+        if (is_named(header, counter, name))
             gmon_counter_reset(counter);
-    }
 }
 
 /* In two steps of the remainder, so that rates up to 2^44 do not overflow. */

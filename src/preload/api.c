@@ -44,6 +44,7 @@ static void settle_threads(void)
 
 static void clear(struct gmon_arena *arena)
 {
+    gmon_counter_write(&gmon_timer_reset_time, count_ticks());
     gmon_tables_reset(gmon_arena_header(arena));
     gmon_counters_reset_all(gmon_arena_header(arena));
     storage_restart_cpu_time();

@@ -18,6 +18,15 @@ struct reading {
 
 static struct gmon_timebase measured;
 static struct gmon_timebase *recorded;
+_Atomic uint64_t count_clock_pauses;
+
+void count_clock_set_paused(bool paused)
+{
+    for (uint64_t pauses = count_clock_pauses; (pauses & 1) != paused;)
+        if (atomic_compare_exchange_weak(&count_clock_pauses, &pauses,
+                                         (arch_ticks() - (pauses >> 1)) << 1 | paused))
+            return;
+}
 
 /* The tightest of a few, in case the thread is preempted. */
 static struct reading read_both_clocks(void)
@@ -26,9 +35,9 @@ static struct reading read_both_clocks(void)
     uint64_t narrowest = UINT64_MAX;
 
     for (int i = 0; i < READINGS; i++) {
-        uint64_t before = count_ticks();
+        uint64_t before = arch_ticks();
         uint64_t nanoseconds = sys_clock(CLOCK_MONOTONIC);
-        uint64_t width = count_ticks() - before;
+        uint64_t width = arch_ticks() - before;
         if (width < narrowest) {
             narrowest = width;
             best = (struct reading){before + width / 2, nanoseconds};
@@ -49,10 +58,10 @@ static uint64_t median_batch(void)
     uint64_t batches[BATCHES];
 
     for (size_t done = 0; done < BATCHES; done++) {
-        uint64_t start = count_ticks();
+        uint64_t start = arch_ticks();
         for (int i = 0; i < CALLS_PER_BATCH; i++)
             call_hooks();
-        uint64_t ticks = count_ticks() - start;
+        uint64_t ticks = arch_ticks() - start;
         size_t at = done;
         for (; at && batches[at - 1] > ticks; at--)
             batches[at] = batches[at - 1];

@@ -80,6 +80,9 @@ static bool describe(struct count_session *session, enum gmon_counter_kind kind,
         *end = count_session_frame(session, key);
         return true;
     }
+    /* The search reads the whole recording, which is too slow to repeat for each lost call. */
+    if (!session->state || session->state->has_lost_a_call)
+        return false;
     count_lock();
     end->place = gmon_traces_add(session->arena, (const struct gmon_site *)key, kind);
     count_unlock();

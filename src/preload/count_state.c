@@ -114,6 +114,8 @@ struct gmon_counter *count_session_add(struct count_session *session, enum gmon_
             ? gmon_counters_add(&session->state->counters, kind, first, second, ends)
             : NULL;
 
+    if (!counter && session->state)
+        session->state->has_lost_a_call = true;
     if (!counter && !storage_is_paused())
         gmon_recording_count(session->arena, &header->dropped_calls, 1);
     header->has_samples = true;

@@ -9,6 +9,7 @@
 struct count_state {
     struct gmon_counters counters; /* first, for the mcount stubs */
     bool has_timers;
+    bool has_lost_a_call;
     struct gmon_timer functions;
     struct gmon_timer blocks;
 };

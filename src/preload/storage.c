@@ -1,5 +1,6 @@
 #include "storage.h"
 
+#include "count_clock.h"
 #include "message.h"
 #include "names.h"
 #include "publish.h"
@@ -208,6 +209,7 @@ bool storage_is_paused(void)
 
 void storage_set_paused(bool paused)
 {
+    count_clock_set_paused(paused);
     storage.paused = paused;
     if (storage_arena())
         gmon_publish(&header()->paused, paused);

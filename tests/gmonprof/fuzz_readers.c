@@ -19,6 +19,8 @@ static void name_sites(struct profile *profile)
         const struct function facts = {.name = site->address % 2 ? "odd" : "even",
                                        .module = site->module};
 
+        if (site->location_count) /* a trace comes with its name */
+            continue;
         site->location_count = 1;
         site->locations = g_new(const struct location *, 1);
         site->locations[0] = profile_location(

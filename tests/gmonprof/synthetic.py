@@ -4,7 +4,7 @@ import os
 import struct
 from pathlib import Path
 
-ARCS, MODULE, THREAD, NOTE = 1, 2, 3, 4
+ARCS, MODULE, THREAD, NOTE, COUNTERS, OPEN_CALLS, TRACE, TIMEBASE = range(1, 9)
 PLACE_NO_MODULE, PLACE_THREAD, PLACE_CUT, PLACE_UNSAMPLED = 0, 2, 4, 6
 NOTE_COMMAND, NOTE_HOST, NOTE_PROBLEM = 1, 2, 3
 HEADER_SIZE, ARCS_PER_CHUNK = 136, 64
@@ -175,4 +175,28 @@ def write_distinct_stacks(path, program, count, fan_out=4, **options):
         level = [recording.arc(level[i // fan_out], place,
                                addresses[(i + width) % len(addresses)] + 8, int(width == count))
                  for i in range(width)]
+    return recording.write(path)
+
+
+def write_counters(path, program, **options):
+    """A chunk of each kind that counting writes, for a program with `main` and `work`."""
+    recording = Recording(**options)
+    order, (main, work) = recording.order, (program.addresses[name] for name in ("main", "work"))
+    place = recording.module(program.path, program.build_id, True)
+
+    def entry(kind, layout, *values):
+        offset = recording.chunk(kind, struct.pack(order + layout, *values))
+        struct.pack_into(order + "I", recording.bytes, offset + 12, 1)
+        return offset + 16
+
+    def counter(kind, places, addresses, calls, total_ms=0, self_ms=0, longest_ms=0):
+        return entry(COUNTERS, "16x4Q24x2Q8x3I4x", calls, total_ms, self_ms, longest_ms,
+                     *addresses, *places, kind)
+
+    recording.chunk(TIMEBASE, struct.pack(order + "3Q", 1000, 0, 9))
+    trace = recording.chunk(TRACE, struct.pack(order + "2I", 4, 12) + b"<b>frame\0game.c\0")
+    counter(1, (place, place), (main + 16, work + 8), 5)
+    counter(2, (0, place), (0, work), 5, 3000, 2000, 1000)
+    counter(4, (0, trace), (0, 0), 7, 1500, 1000, 250)
+    entry(OPEN_CALLS, "Q40xI20x", 4000, counter(2, (0, place), (0, main), 1, 0, 500))
     return recording.write(path)

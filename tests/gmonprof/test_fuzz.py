@@ -6,7 +6,7 @@ from pathlib import Path
 
 from case import Case
 from harness import BUILD, SOURCE, TESTS, TIME_LIMIT_S
-from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program
+from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, write_counters
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
@@ -49,6 +49,9 @@ class Fuzz(Case):
         little = self.write_example("corpus/little", dropped_weight=5, rank=2)
         big = self.write_example("corpus/big", order=">", address_size=4, finished=0)
         (self.dir / "corpus/merged").write_bytes(big.read_bytes() + little.read_bytes())
+        program = Program(self.dir / "counted", ["main", "work"])
+        for name, order in ("little", "<"), ("big", ">"):
+            write_counters(self.dir / f"corpus/counters-{name}", program, order=order)
         self.fuzz()
 
     def test_gmon_reader(self):
