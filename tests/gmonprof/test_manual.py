@@ -54,7 +54,7 @@ class Manual(Case):
         self.assertEqual(self.complete(""), {*self.commands(), "--help", "--version"})
         for command in self.commands():
             self.assertEqual(self.complete(command, "--"), self.options(command))
-        self.assertEqual(self.complete("report", "--by", "=", "t"), {"thread", "top-down"})
+        self.assertEqual(self.complete("report", "--by", "=", "t"), {"thread", "timing", "top-down"})
         for command, option in [("report", "--by"), ("report", "--sort"), ("export", "--format"),
                                 ("record", "--clock")]:
             refusal = self.execute(GMONPROF, command, option, "?", "true").err
