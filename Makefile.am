@@ -43,6 +43,7 @@ libgmonpreload_so_SOURCES = \
 	src/preload/arch.h \
 	src/preload/arch/aarch64.h \
 	src/preload/arch/x86_64.h \
+	src/preload/bytes.c \
 	src/preload/clocks.c \
 	src/preload/clocks.h \
 	src/preload/count_clock.c \

@@ -3,7 +3,8 @@ import json
 import platform
 from pathlib import Path
 
-from harness import BUILD, SOURCE, Case
+from aarch64 import EmulatedCase, cross_build
+from harness import Case
 
 EXPECTED = {"first_target": 1000, "second_target": 2000, "hot": 100, "cheap_caller": 1, "call_leaf": 4, "main": 1}
 
@@ -74,23 +75,12 @@ class CallCounts(Case):
                         self.assertEqual(self.calls()["vectors"], 2)
 
 
-class Aarch64(Case):
+class Aarch64(EmulatedCase):
     def test_counts_arguments_and_longjmp_under_qemu(self):
-        self.need("qemu-aarch64", "aarch64-linux-gnu-g++")
-        if not (BUILD / "arm64").is_dir():
-            self.skipTest("the arm64 libraries are missing; run tools/fetch-arm64-libs")
+        def emulate(program, *arguments):
+            return self.emulate(program, f"LD_PRELOAD={cross_build()}", arguments=arguments)
+
         cross = {"compiler": "aarch64-linux-gnu-gcc"}
-        usr = BUILD / "arm64/usr"
-        self.succeed(cross["compiler"], "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-D_GNU_SOURCE", "-iquote",
-                     SOURCE / "lib", f"-I{usr}/include/aarch64-linux-gnu", *SOURCE.glob("lib/*.c"),
-                     *SOURCE.glob("src/preload/*.c"), SOURCE / "src/preload/arch/aarch64_count.S", "-Wl,-z,now",
-                     f"-Wl,--version-script={SOURCE}/src/preload/libgmonpreload.sym", "-o", "preload.so")
-
-        def emulate(*command):
-            return self.succeed("timeout", 100, "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-E",
-                                f"LD_PRELOAD={self.dir}/preload.so", "-E",
-                                f"LD_LIBRARY_PATH={usr}/lib/aarch64-linux-gnu:{usr.parent}/lib/aarch64-linux-gnu", *command)
-
         sysroot = ["--sysroot", "/usr/aarch64-linux-gnu"]
         run = emulate(self.compile("counting/calls.c", "-pg", **cross))
         CallCounts.check_counts(self, CallCounts.calls(self, *sysroot), run)

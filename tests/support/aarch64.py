@@ -1,0 +1,43 @@
+"""Cross-builds the library, and runs programs under qemu-user."""
+import functools
+import shutil
+import tempfile
+import unittest
+
+from harness import BUILD, SOURCE, Case, execute
+
+TARGET = "aarch64-linux-gnu"
+PACKAGES = BUILD / "arm64"
+
+
+@functools.cache
+def cross_build():
+    folder = tempfile.mkdtemp(prefix="gmon-aarch64-")
+    unittest.addModuleCleanup(shutil.rmtree, folder)
+    configure = [SOURCE / "configure", f"--host={TARGET}", "--disable-gmonprof", "--enable-werror",
+                 f"CC={TARGET}-gcc", "CFLAGS=-O2 -g", "LDFLAGS=",
+                 f"CPPFLAGS=-isystem {PACKAGES}/usr/include/{TARGET}"]
+    for command in configure, ["make", "-j2", "libgmonpreload.so"]:
+        result = execute(command, folder)
+        assert result.status == 0, result.err
+    return f"{folder}/libgmonpreload.so"
+
+
+@functools.cache
+def without_network():
+    command = ["unshare", "--net"]
+    return command if execute([*command, "true"], "/").status == 0 else []
+
+
+class EmulatedCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.need("qemu-aarch64", f"{TARGET}-gcc")
+        if not (PACKAGES / "complete").exists():
+            self.skipTest(f"run tools/fetch-arm64-libs {PACKAGES}")
+
+    def emulate(self, program, *variables, arguments=()):
+        path = f"LD_LIBRARY_PATH={PACKAGES}/usr/lib/{TARGET}:{PACKAGES}/lib/{TARGET}"
+        options = [word for variable in (path, *variables) for word in ("-E", variable)]
+        return self.execute(*without_network(), "timeout", "--foreground", "-sKILL", 60,
+                            "qemu-aarch64", "-L", f"/usr/{TARGET}", *options, program, *arguments)
