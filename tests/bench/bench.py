@@ -46,6 +46,18 @@ def medians(rounds, **measures):
     return {name: median(result[name] for result in results) for name in measures}
 
 
+def median_excess(rounds, bare, **measures):
+    """Each measure less the mean of a bare one just before and just after it."""
+    excess = {name: [] for name in measures}
+    before = bare()
+    for _ in range(rounds):
+        for name, measure in measures.items():
+            value, after = measure(), bare()
+            excess[name].append(value - (before + after) / 2)
+            before = after
+    return {name: median(values) for name, values in excess.items()}
+
+
 def show(measure, ours, peer, ratio=None, most=None):
     verdict = "" if most is None else f"at most {most:.3g}: {'met' if ratio <= most else 'MISSED'}"
     if most is not None and ratio > most:

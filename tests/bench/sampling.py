@@ -3,7 +3,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import GPERFTOOLS, OURS, PERF, build, elapsed, medians, number_from, run, show
+from bench import GPERFTOOLS, OURS, PERF, build, elapsed, median_excess, medians, number_from, run, show
 from harness import GMONPROF
 
 SQL = """create table t(a, b, c);
@@ -18,14 +18,13 @@ select count(*) from t x join t y on x.b = y.b where x.c < 3000;
 def stolen_time():
     host = build("stolen.c", "stolen")
     empty = {"LD_PRELOAD": build("empty_handler.c", "empty.so", "-shared", "-fPIC")}
-    lost = medians(9, bare=lambda: number_from([host]), ours=lambda: number_from([host], OURS),
-                   gperftools=lambda: number_from([host], GPERFTOOLS), perf=lambda: number_from([*PERF, host]),
-                   empty=lambda: number_from([host], empty))
-    lost = {name: value - lost["bare"] for name, value in lost.items()}
+    lost = median_excess(41, lambda: number_from([host]), ours=lambda: number_from([host], OURS),
+                         gperftools=lambda: number_from([host], GPERFTOOLS), perf=lambda: number_from([*PERF, host]),
+                         empty=lambda: number_from([host], empty))
     for peer, label, most in ("gperftools", "gperftools", 1 / 6), ("perf", "perf", 1), ("empty", "empty handler", 1.75):
         show("time taken from the host, 32 frames deep", f"{lost['ours']:.0f} us/s",
              f"{label} {lost[peer]:.0f} us/s", lost["ours"] / lost[peer], most)
-    trip = medians(5, ours=lambda: number_from([host, "signals"], OURS),
+    trip = medians(21, ours=lambda: number_from([host, "signals"], OURS),
                    empty=lambda: number_from([host, "signals"], empty))
     show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)

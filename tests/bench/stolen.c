@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WINDOWS = 50, WINDOW_NS = 20000000, SHORTEST_GAP_NS = 1500, SIGNALS = 2000 };
+enum { WINDOWS = 12, WINDOW_NS = 20000000, SHORTEST_GAP_NS = 1500, SIGNALS = 2000 };
 
 static long now_ns(void)
 {

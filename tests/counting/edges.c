@@ -61,8 +61,11 @@ TIMED void *waiter(void *unused)
 
 TIMED void *spinner(void *unused)
 {
-    while (!is_done)
+    while (!is_done) {
         tiny();
+        for (int i = 0; i < 1000; i++) /* or its time would be within the hooks' error */
+            sink = sink + 1;
+    }
     return unused;
 }
 

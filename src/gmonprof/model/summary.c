@@ -32,7 +32,7 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
             squares += (double)node->weight * (double)node->weight / node->samples;
         }
     }
-    summary->effective_samples = squares ? sampled * sampled / squares : 0;
+    summary->effective_samples = squares > 0 ? sampled * sampled / squares : 0;
 }
 
 static guint64 excess(guint64 amount, guint64 over)

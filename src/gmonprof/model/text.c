@@ -48,7 +48,7 @@ char *text_duration(double nanoseconds)
         return g_strdup_printf("%.1f ms", nanoseconds / 1e6);
     if (size >= 1e3)
         return g_strdup_printf("%.1f us", nanoseconds / 1e3);
-    return size ? g_strdup_printf("%.0f ns", nanoseconds) : g_strdup("0");
+    return size > 0 ? g_strdup_printf("%.0f ns", nanoseconds) : g_strdup("0");
 }
 
 char *text_count(guint64 count)

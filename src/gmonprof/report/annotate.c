@@ -45,7 +45,7 @@ static char **read_source(const struct location *location, const char *const *ro
     double recorded =
         (double)location->function->module->first_user->header.start_time / NS_PER_SECOND;
     double changed = (double)source.st_mtim.tv_sec + (double)source.st_mtim.tv_nsec / NS_PER_SECOND;
-    *remark = recorded && changed > recorded
+    *remark = recorded > 0 && changed > recorded
                   ? " (changed since the recording; lines may have moved)"
                   : "";
     return g_strsplit(contents + (g_str_has_prefix(contents, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
