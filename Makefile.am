@@ -14,6 +14,7 @@ core_sources = \
 	lib/format.h \
 	lib/gmon_writer.c \
 	lib/gmon_writer.h \
+	lib/hits.h \
 	lib/merge.c \
 	lib/merge.h \
 	lib/port.h \
@@ -24,13 +25,20 @@ core_sources = \
 	lib/stopwatch.h \
 	lib/table.c \
 	lib/table.h \
+	lib/tallies.c \
+	lib/tallies.h \
 	lib/timer.c \
 	lib/timer.h \
 	lib/traces.c \
 	lib/traces.h
 
 include_HEADERS = lib/gmonprof.h
-noinst_LIBRARIES = libcore.a
+
+include contrib/common/local.am
+
+noinst_LIBRARIES =
+if !PORT
+noinst_LIBRARIES += libcore.a
 libcore_a_SOURCES = $(core_sources)
 libcore_a_CFLAGS = $(AM_CFLAGS) -ffreestanding -fPIC -fvisibility=hidden -fno-stack-protector
 
@@ -128,6 +136,7 @@ EXTRA_DIST += src/preload/libgmonpreload.sym
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = gmonpreload.pc
+endif
 
 # The command.
 
@@ -150,6 +159,7 @@ GMONPROF_LIBS = libgmonprof.a libcore.a \
 noinst_LIBRARIES += libgmonprof.a
 libgmonprof_a_SOURCES = \
 	src/gmonprof/export/callgrind.c \
+	src/gmonprof/export/csv.c \
 	src/gmonprof/export/exports.h \
 	src/gmonprof/export/folded.c \
 	src/gmonprof/export/gmon.c \
@@ -164,8 +174,14 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/input/files.h \
 	src/gmonprof/input/gmon_reader.c \
 	src/gmonprof/input/gmon_reader.h \
+	src/gmonprof/input/hits_reader.c \
+	src/gmonprof/input/hits_reader.h \
 	src/gmonprof/input/load.c \
 	src/gmonprof/input/load.h \
+	src/gmonprof/input/log_reader.c \
+	src/gmonprof/input/log_reader.h \
+	src/gmonprof/input/port_parts.c \
+	src/gmonprof/input/port_parts.h \
 	src/gmonprof/input/recording_reader.c \
 	src/gmonprof/input/recording_reader.h \
 	src/gmonprof/model/changes.c \
@@ -213,6 +229,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/symbols/demangle.h \
 	src/gmonprof/symbols/elf_tables.c \
 	src/gmonprof/symbols/elf_tables.h \
+	src/gmonprof/symbols/link_register.c \
+	src/gmonprof/symbols/link_register.h \
 	src/gmonprof/symbols/locate.c \
 	src/gmonprof/symbols/locate.h \
 	src/gmonprof/symbols/perf_map.c \
@@ -269,6 +287,7 @@ include tests/spine/local.am
 include tests/preload/local.am
 include tests/gmonprof/local.am
 include tests/counting/local.am
+include tests/ports/local.am
 include docs/local.am
 endif
 

@@ -6,6 +6,36 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
+
+AC_ARG_WITH([port],
+  [AS_HELP_STRING([--with-port=NAME],
+    [build libgmonport.a alone, for cortex-m, dreamcast, embox, gba, ps2 or spu])],
+  [with_port=`echo "$with_port" | tr 'A-Z_' 'a-z-' | tr -d ' '`], [with_port=no])
+AC_ARG_WITH([sdk],
+  [AS_HELP_STRING([--without-sdk], [leave out the part of the port that needs its SDK])],
+  [], [with_sdk=yes])
+
+dnl A port's flags.sh sets port_cflags and port_default_cflags, or says in port_error what it lacks.
+AS_IF([test "$with_port" != no], [
+  AS_IF([test ! -f "$srcdir/contrib/$with_port/flags.sh"],
+    [AC_MSG_ERROR([there is no port "$with_port"; choose cortex-m, dreamcast, embox, gba, ps2 or spu])])
+  AS_IF([test -z "$host_alias"], [AC_MSG_ERROR([a port needs its compiler's triplet: --host=TRIPLET])])
+  . "$srcdir/contrib/$with_port/flags.sh"
+  AS_IF([test -n "$port_error"], [AC_MSG_ERROR([$port_error])])
+  : "${CFLAGS=$port_default_cflags}"
+  dnl Not among the headers of the machine that builds.
+  AS_IF([test "$prefix" = NONE], [prefix=$ac_default_prefix/$host_alias])
+  enable_gmonprof=no
+])
+AC_SUBST([PORT_NAME], [$with_port])
+AC_SUBST([PORT_CFLAGS], [$port_cflags])
+AM_CONDITIONAL([PORT], [test "$with_port" != no])
+AM_CONDITIONAL([WITH_SDK], [test "$with_sdk" != no])
+m4_foreach_w([name], [cortex-m dreamcast embox gba ps2 spu],
+  [AM_CONDITIONAL([PORT_]m4_translit(name, [a-z-], [A-Z_]), [test "$with_port" = name])])
+
+dnl A port's compiler may be unable to link without a board's start-up code.
+AC_NO_EXECUTABLES
 AC_PROG_CC
 AM_PROG_AS
 AC_PROG_AWK
@@ -23,14 +53,16 @@ AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [make warnings errors, as CI does])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AS_CASE([$host],
-  [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
-  [AC_MSG_ERROR([libgmonpreload runs on x86-64 and aarch64 Linux with glibc, not on $host])])
+AS_IF([test "$with_port" = no], [
+  AS_CASE([$host],
+    [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
+    [AC_MSG_ERROR([libgmonpreload runs on x86-64 and aarch64 Linux with glibc, not on $host; see --with-port])])
+  AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
+  AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
+  AC_CHECK_DECL([UNW_VERSION_MINOR], [],
+    [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev])], [#include <libunwind.h>])
+])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
-AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
-AC_CHECK_DECL([UNW_VERSION_MINOR], [],
-  [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev])], [#include <libunwind.h>])
 
 PKG_PROG_PKG_CONFIG
 AS_IF([test "$enable_gmonprof" = yes], [

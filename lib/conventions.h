@@ -1,4 +1,4 @@
-/* What the preload library and gmonprof agree on, besides the format. */
+/* What the libraries and gmonprof agree on, besides the format. */
 #ifndef GMON_CONVENTIONS_H
 #define GMON_CONVENTIONS_H
 
@@ -9,7 +9,13 @@
 /* Ties the processes of a run together: RUN_ID:FIRST_PID:START_DIRECTORY, the id in hex. */
 #define GMON_RUN_VARIABLE "GMON_RUN"
 
-/* Indexed by gmon_clock. */
+/* A port's recording has this function's address as its program's entry. */
+#define GMON_LANDMARK "gmon_unattributed"
+
+/* Starts each line of a recording that goes out as text. */
+#define GMON_TEXT_MARK "@gmon"
+
+/* Those that can be asked for, indexed by gmon_clock. */
 #define GMON_CLOCK_NAMES "auto", "itimer", "thread", "perf", "wall"
 #define GMON_CLOCK_SUMMARY "auto, itimer, thread, perf or wall"
 

@@ -23,6 +23,7 @@ enum gmon_clock {
     GMON_CLOCK_THREAD,
     GMON_CLOCK_PERF,
     GMON_CLOCK_WALL,
+    GMON_CLOCK_INTERRUPT, /* a port's timer */
 };
 
 /* Times and weights are in nanoseconds. */
@@ -67,6 +68,7 @@ enum gmon_chunk_kind {
     GMON_CHUNK_TRACE,
     GMON_CHUNK_TIMEBASE,
     GMON_CHUNK_SCRATCH, /* a writer's working memory */
+    GMON_CHUNK_HITS,
 };
 
 struct gmon_chunk {
@@ -189,6 +191,24 @@ struct gmon_timebase {
     uint64_t ticks_per_second;
     uint64_t hook_cost;     /* in sixteenths of a tick */
     uint64_t untimed_calls; /* counted, but nested too deeply to be timed */
+};
+
+/* A port's sample or counted call. Addresses are as the processor gave them. */
+struct gmon_hit {
+    uint32_t from;  /* the link register, or the return address in the caller */
+    uint32_t to;    /* the program counter, or the return address in the callee */
+    uint32_t count; /* 0 if the slot is free. A sample's is above the number of its thread. */
+};
+
+enum { GMON_HIT_THREAD_BITS = 8, GMON_HIT_THREAD_MASK = (1 << GMON_HIT_THREAD_BITS) - 1 };
+
+/* Two hash tables: the samples, then the calls. Threads are numbered from 1, as their chunks come.
+ */
+struct gmon_hits {
+    struct gmon_chunk chunk;
+    uint32_t sample_slots;
+    uint32_t call_slots;
+    struct gmon_hit slots[];
 };
 
 _Static_assert(sizeof(struct gmon_header) == 136, "the header has no padding");

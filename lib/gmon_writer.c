@@ -11,7 +11,18 @@ static void flush(struct gmon_writer *writer)
     writer->pending_size = 0;
 }
 
-static void put_number(struct gmon_writer *writer, uint64_t value, unsigned size)
+void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
+                      const struct gmon_header *header)
+{
+    writer->sink.write = sink.write; /* by field, since assigning a structure may call memcpy */
+    writer->sink.context = sink.context;
+    writer->address_size = header->address_size;
+    writer->big_endian = header->big_endian;
+    writer->failed = false;
+    writer->pending_size = 0;
+}
+
+void gmon_writer_number(struct gmon_writer *writer, uint64_t value, unsigned size)
 {
     if (writer->pending_size + size > sizeof writer->pending)
         flush(writer);
@@ -24,144 +35,34 @@ static void put_number(struct gmon_writer *writer, uint64_t value, unsigned size
 static void put_text(struct gmon_writer *writer, const char *text, unsigned size)
 {
     for (; size; size--, text += *text != '\0')
-        put_number(writer, (uint8_t)*text, 1);
-}
-
-static bool precedes(const struct gmon_tally *a, const struct gmon_tally *b)
-{
-    return a->from != b->from ? a->from < b->from : a->to < b->to;
-}
-
-static void swap_words(uint64_t *a, uint64_t *b)
-{
-    uint64_t kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
-/* By field, since assigning a structure may call memcpy. */
-static void swap(struct gmon_tally *a, struct gmon_tally *b)
-{
-    swap_words(&a->from, &b->from);
-    swap_words(&a->to, &b->to);
-    swap_words(&a->amount, &b->amount);
-}
-
-static void sift_down(struct gmon_tally *heap, size_t at, size_t count)
-{
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && precedes(&heap[child], &heap[child + 1]);
-        if (!precedes(&heap[at], &heap[child]))
-            return;
-        swap(&heap[at], &heap[child]);
-    }
-}
-
-static void sort(struct gmon_tally *tallies, size_t count)
-{
-    for (size_t i = count / 2; i-- > 0;)
-        sift_down(tallies, i, count);
-    while (count > 1) {
-        swap(&tallies[0], &tallies[--count]);
-        sift_down(tallies, 0, count);
-    }
-}
-
-/* Sorts, joins equal keys, turns amounts into counts and drops the zeros. Each remainder is carried
- * to the next address, so any range of addresses, such as a function, is right to within one. */
-static size_t quantize(struct gmon_tally *tallies, size_t count, uint64_t quantum)
-{
-    uint64_t carried = quantum / 2;
-    size_t kept = 0;
-
-    sort(tallies, count);
-    for (size_t i = 0; i < count; i++) {
-        carried += tallies[i].amount;
-        if (carried < quantum || (i + 1 < count && !precedes(&tallies[i], &tallies[i + 1])))
-            continue;
-        tallies[i].amount = carried / quantum;
-        carried %= quantum;
-        swap(&tallies[kept++], &tallies[i]);
-    }
-    return kept;
-}
-
-static uint64_t take_up_to(uint64_t *amount, uint64_t most)
-{
-    uint64_t taken = *amount < most ? *amount : most;
-    *amount -= taken;
-    return taken;
-}
-
-/* Writes what fits in 16 bits of each hit, and says whether any is left. gprof sums the records of
- * one range. */
-static bool put_record(struct gmon_writer *writer, uint64_t low, struct gmon_tally *hits,
-                       size_t count)
-{
-    bool more = false;
-
-    put_number(writer, TAG_HISTOGRAM, 1);
-    put_number(writer, low, writer->address_size);
-    put_number(writer, low + GMON_OUT_RECORD_SPAN, writer->address_size);
-    put_number(writer, GMON_OUT_RECORD_SPAN / GMON_OUT_BIN_SPAN, 4);
-    put_number(writer, GMON_OUT_RATE, 4);
-    put_text(writer, "seconds", DIMENSION_SIZE);
-    put_text(writer, "s", 1);
-    for (unsigned bin = 0; bin < GMON_OUT_RECORD_SPAN; bin += GMON_OUT_BIN_SPAN) {
-        bool is_hit = count && hits->from == low + bin;
-        put_number(writer, is_hit ? take_up_to(&hits->amount, UINT16_MAX) : 0, 2);
-        if (is_hit) {
-            more |= hits++->amount != 0;
-            count--;
-        }
-    }
-    return more;
+        gmon_writer_number(writer, (uint8_t)*text, 1);
 }
 
 void gmon_writer_begin(struct gmon_writer *writer, bool arcs_are_calls)
 {
     writer->arcs_are_calls = arcs_are_calls;
-    writer->failed = false;
-    writer->pending_size = 0;
     put_text(writer, "gmon", 4);
-    put_number(writer, GMON_OUT_VERSION, 4);
+    gmon_writer_number(writer, GMON_OUT_VERSION, 4);
     put_text(writer, arcs_are_calls ? "" : GMON_OUT_SAMPLED_MARK, SPARE_SIZE);
 }
 
-void gmon_writer_histogram(struct gmon_writer *writer, struct gmon_tally *hits, size_t count)
+void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, uint32_t rate)
 {
-    for (size_t i = 0; i < count; i++) {
-        hits[i].from &= ~(uint64_t)(GMON_OUT_BIN_SPAN - 1);
-        hits[i].to = 0;
-    }
-    count = quantize(hits, count, GMON_OUT_QUANTUM);
-    if (!count) /* gprof fails on a file with no histogram */
-        put_record(writer, 0, hits, 0);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        uint64_t low = hits[first].from & ~(uint64_t)(GMON_OUT_RECORD_SPAN - 1);
-        while (end < count && hits[end].from - low < GMON_OUT_RECORD_SPAN)
-            end++;
-        while (put_record(writer, low, hits + first, end - first) && !writer->failed)
-            continue;
-    }
+    gmon_writer_number(writer, TAG_HISTOGRAM, 1);
+    gmon_writer_number(writer, low, writer->address_size);
+    gmon_writer_number(writer, low + bins * GMON_OUT_BIN_SPAN, writer->address_size);
+    gmon_writer_number(writer, bins, 4);
+    gmon_writer_number(writer, rate, 4);
+    put_text(writer, "seconds", DIMENSION_SIZE);
+    put_text(writer, "s", 1);
 }
 
-static void put_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint64_t count)
+void gmon_writer_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint32_t count)
 {
-    put_number(writer, TAG_ARC, 1);
-    put_number(writer, from, writer->address_size);
-    put_number(writer, to, writer->address_size);
-    put_number(writer, count, 4);
-}
-
-void gmon_writer_arcs(struct gmon_writer *writer, struct gmon_tally *arcs, size_t count)
-{
-    count = quantize(arcs, count, writer->arcs_are_calls ? 1 : GMON_OUT_QUANTUM);
-    if (!count) /* nor does it take a file with no arc */
-        put_arc(writer, 0, 0, 0);
-    for (size_t i = 0; i < count; i++)
-        while (arcs[i].amount && !writer->failed)
-            put_arc(writer, arcs[i].from, arcs[i].to, take_up_to(&arcs[i].amount, UINT32_MAX));
+    gmon_writer_number(writer, TAG_ARC, 1);
+    gmon_writer_number(writer, from, writer->address_size);
+    gmon_writer_number(writer, to, writer->address_size);
+    gmon_writer_number(writer, count, 4);
 }
 
 bool gmon_writer_end(struct gmon_writer *writer)

@@ -2,6 +2,7 @@
 #ifndef GMON_WRITER_H
 #define GMON_WRITER_H
 
+#include "format.h"
 #include "port.h"
 
 enum {
@@ -14,13 +15,6 @@ enum {
 /* In the header's spare bytes, which gprof ignores, of a file whose arcs are not call counts. */
 #define GMON_OUT_SAMPLED_MARK "sampled ms"
 
-/* An amount at an address, or between two. */
-struct gmon_tally {
-    uint64_t from;
-    uint64_t to;
-    uint64_t amount;
-};
-
 struct gmon_writer {
     struct gmon_sink sink;
     uint8_t address_size;
@@ -31,12 +25,17 @@ struct gmon_writer {
     uint8_t pending[64];
 };
 
-/* Call these once each, in this order. The two that take tallies reorder and overwrite them. */
+/* For the address size and byte order of that recording. */
+void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
+                      const struct gmon_header *header);
+
+/* The file's header. Records that are appended to a file go without. */
 void gmon_writer_begin(struct gmon_writer *writer, bool arcs_are_calls);
-/* `from` is an address and `amount` is in nanoseconds. */
-void gmon_writer_histogram(struct gmon_writer *writer, struct gmon_tally *hits, size_t count);
-/* `amount` is in calls, or else in nanoseconds. */
-void gmon_writer_arcs(struct gmon_writer *writer, struct gmon_tally *arcs, size_t count);
+
+/* A histogram record, whose bins must follow as 2-byte numbers. */
+void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, uint32_t rate);
+void gmon_writer_number(struct gmon_writer *writer, uint64_t value, unsigned size);
+void gmon_writer_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint32_t count);
 bool gmon_writer_end(struct gmon_writer *writer);
 
 #endif

@@ -3,7 +3,8 @@
  * A program that uses this header needs no library to build or to run: without one, each macro
  * costs one predictable branch and each function does nothing. The library is there when it is
  * preloaded, or linked with `pkg-config --libs gmonpreload`. Defining GMON_DISABLE compiles all
- * of it away. For C99 or C++, with gcc or clang.
+ * of it away. For C99 or C++, with gcc or clang. On a console or microcontroller, link the port
+ * and see gmonport.h.
  *
  * The macros, gmon_pause and gmon_resume are safe in any thread and in a signal handler. The other
  * functions are safe in any thread. */
@@ -58,11 +59,39 @@ struct gmon_library {
     double (*resolution_ns)(void);
 };
 
+/* The same, as a port has them. */
+void gmon_linked_point(struct gmon_site *site);
+void gmon_linked_begin(struct gmon_site *site);
+void gmon_linked_end(struct gmon_site *site);
+void gmon_linked_set_paused(bool paused);
+void gmon_linked_reset(void);
+int gmon_linked_stop(const char *path);
+bool gmon_linked_trace_enable(const char *name, bool enabled);
+void gmon_linked_trace_reset(const char *name);
+bool gmon_linked_trace_read(const char *name, struct gmon_figures *figures);
+size_t gmon_linked_trace_list(gmon_visitor visit, void *context);
+double gmon_linked_resolution_ns(void);
+
 #ifndef GMON_IS_THE_LIBRARY
 
 #define GMON_UNHOOKED_ __attribute__((no_instrument_function, unused))
 #define GMON_INLINE_ GMON_UNHOOKED_ __attribute__((always_inline)) static inline
 #define GMON_JOIN_(a, b) a##b
+
+#if defined(__has_include)
+#if __has_include("gmonport.h") /* a port installs it beside this file */
+#define GMON_IS_LINKED_
+#endif
+#endif
+
+#if defined(GMON_IS_LINKED_) && !defined(GMON_DISABLE)
+/* By name and not through a table, so that only what a program uses takes up its memory. */
+#define GMON_IS_PRESENT_ true
+#define GMON_ENTRY_(function) gmon_linked_##function
+#else
+#define GMON_IS_PRESENT_ (GMON_LIBRARY_ != NULL)
+#define GMON_ENTRY_(function) GMON_LIBRARY_->function
+#endif
 
 #ifdef GMON_DISABLE
 
@@ -79,6 +108,7 @@ GMON_INLINE_ const struct gmon_library *gmon_no_library_(void)
 
 #else
 
+#ifndef GMON_IS_LINKED_
 #include <dlfcn.h>
 
 #define GMON_LIBRARY_ gmon_found_library_
@@ -91,9 +121,10 @@ GMON_UNHOOKED_ __attribute__((constructor(101))) static void gmon_find_library_(
     if (!gmon_found_library_)
         dlerror();
 }
+#endif
 
 #define GMON_CALL_(function, site)                                                                 \
-    (__builtin_expect(GMON_LIBRARY_ != NULL, 0) ? GMON_LIBRARY_->function(site) : (void)0)
+    (__builtin_expect(GMON_IS_PRESENT_, 0) ? GMON_ENTRY_(function)(site) : (void)0)
 
 GMON_INLINE_ void gmon_end_scope_(struct gmon_site *const *site)
 {
@@ -125,27 +156,27 @@ GMON_INLINE_ void gmon_end_scope_(struct gmon_site *const *site)
 
 GMON_INLINE_ bool gmon_is_present(void)
 {
-    return GMON_LIBRARY_ != NULL;
+    return GMON_IS_PRESENT_;
 }
 
 /* While the process is paused, nothing is sampled, counted or timed. */
 GMON_INLINE_ void gmon_pause(void)
 {
-    if (GMON_LIBRARY_)
-        GMON_LIBRARY_->set_paused(true);
+    if (GMON_IS_PRESENT_)
+        GMON_ENTRY_(set_paused)(true);
 }
 
 GMON_INLINE_ void gmon_resume(void)
 {
-    if (GMON_LIBRARY_)
-        GMON_LIBRARY_->set_paused(false);
+    if (GMON_IS_PRESENT_)
+        GMON_ENTRY_(set_paused)(false);
 }
 
 /* Forgets all that has been measured. */
 GMON_INLINE_ void gmon_reset(void)
 {
-    if (GMON_LIBRARY_)
-        GMON_LIBRARY_->reset();
+    if (GMON_IS_PRESENT_)
+        GMON_ENTRY_(reset)();
 }
 
 /* Begins a fresh profile. */
@@ -159,38 +190,39 @@ GMON_INLINE_ void gmon_start(void)
  * null `path` throws the profile away. Returns 0, or a negative errno, and then nothing is lost. */
 GMON_INLINE_ int gmon_stop(const char *path)
 {
-    return GMON_LIBRARY_ ? GMON_LIBRARY_->stop(path) : 0;
+    return GMON_IS_PRESENT_ ? GMON_ENTRY_(stop)(path) : 0;
 }
 
 /* For the next two, a null `name` stands for all. A name may be switched before the program has
- * reached it. False if there is no library, or over 1,024 names have been switched one by one. */
+ * reached it. False if there is no library, or over 1,024 names (32 in a port) have been
+ * switched one by one. */
 GMON_INLINE_ bool gmon_trace_enable(const char *name, bool enabled)
 {
-    return GMON_LIBRARY_ && GMON_LIBRARY_->trace_enable(name, enabled);
+    return GMON_IS_PRESENT_ && GMON_ENTRY_(trace_enable)(name, enabled);
 }
 
 GMON_INLINE_ void gmon_trace_reset(const char *name)
 {
-    if (GMON_LIBRARY_)
-        GMON_LIBRARY_->trace_reset(name);
+    if (GMON_IS_PRESENT_)
+        GMON_ENTRY_(trace_reset)(name);
 }
 
 /* Adds up all that have the name. False if the program has reached none. */
 GMON_INLINE_ bool gmon_trace_read(const char *name, struct gmon_figures *figures)
 {
-    return GMON_LIBRARY_ && GMON_LIBRARY_->trace_read(name, figures);
+    return GMON_IS_PRESENT_ && GMON_ENTRY_(trace_read)(name, figures);
 }
 
 /* Visits each that the program has reached, unless `visit` is null, and returns how many. */
 GMON_INLINE_ size_t gmon_trace_list(gmon_visitor visit, void *context)
 {
-    return GMON_LIBRARY_ ? GMON_LIBRARY_->trace_list(visit, context) : 0;
+    return GMON_IS_PRESENT_ ? GMON_ENTRY_(trace_list)(visit, context) : 0;
 }
 
 /* The length of one tick of the clock that times blocks and functions, or 0. */
 GMON_INLINE_ double gmon_resolution_ns(void)
 {
-    return GMON_LIBRARY_ ? GMON_LIBRARY_->resolution_ns() : 0;
+    return GMON_IS_PRESENT_ ? GMON_ENTRY_(resolution_ns)() : 0;
 }
 
 #endif

@@ -1,8 +1,8 @@
 #include "merge.h"
 
 #include "counters.h"
-#include "gmon_writer.h"
 #include "publish.h"
+#include "tallies.h"
 
 /* One for each arc, at its offset divided by the size of an arc. Slot 0 is the entry point. */
 struct slot {
@@ -124,15 +124,12 @@ bool gmon_merge(const struct gmon_header *header, uint32_t size, void *scratch,
     bool has_calls = program && collect_calls(header, size, program, NULL);
     struct gmon_writer writer;
 
-    writer.sink.write = sink.write;
-    writer.sink.context = sink.context;
-    writer.address_size = header->address_size;
-    writer.big_endian = header->big_endian;
+    gmon_writer_open(&writer, sink, header);
     place_arcs(slots, header, size, program);
     gmon_writer_begin(&writer, has_calls);
-    gmon_writer_histogram(&writer, tallies, collect_hits(slots, count, tallies));
-    gmon_writer_arcs(&writer, tallies,
-                     has_calls ? collect_calls(header, size, program, tallies)
-                               : collect_sampled_arcs(slots, count, tallies));
+    gmon_tallies_write_histogram(&writer, tallies, collect_hits(slots, count, tallies));
+    gmon_tallies_write_arcs(&writer, tallies,
+                            has_calls ? collect_calls(header, size, program, tallies)
+                                      : collect_sampled_arcs(slots, count, tallies));
     return gmon_writer_end(&writer);
 }

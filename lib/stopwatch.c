@@ -1,6 +1,7 @@
 #include "stopwatch.h"
 
 enum {
+    FIRST_CHUNK_CALLS = 4, /* few, for the sake of a small arena */
     CALLS_PER_CHUNK = 16,
     MOST_OPEN_CALLS = 16384,
     /* Deeper than this, only a function that is not yet on the stack is timed by itself. */
@@ -184,7 +185,8 @@ static inline void close_abandoned(struct gmon_stopwatch *watch, const struct gm
 
 static bool grow(struct gmon_stopwatch *watch)
 {
-    const size_t size = sizeof(struct gmon_chunk) + CALLS_PER_CHUNK * sizeof(struct gmon_open_call);
+    uint32_t count = watch->calls_made ? CALLS_PER_CHUNK : FIRST_CHUNK_CALLS;
+    size_t size = sizeof(struct gmon_chunk) + count * sizeof(struct gmon_open_call);
     struct gmon_chunk *chunk =
         watch->calls_made < MOST_OPEN_CALLS
             ? gmon_chunk_claim_apart(watch->arena, size, GMON_CHUNK_OPEN_CALLS)
@@ -193,10 +195,10 @@ static bool grow(struct gmon_stopwatch *watch)
     if (!chunk)
         return false;
     struct gmon_open_call *calls = (void *)(chunk + 1);
-    for (size_t i = 0; i + 1 < CALLS_PER_CHUNK; i++)
+    for (size_t i = 0; i + 1 < count; i++)
         calls[i].next = offset_of(watch, &calls[i + 1]);
-    gmon_publish(&chunk->count, CALLS_PER_CHUNK);
-    watch->calls_made += CALLS_PER_CHUNK;
+    gmon_publish(&chunk->count, count);
+    watch->calls_made += count;
     watch->free_calls = offset_of(watch, calls);
     return true;
 }

@@ -1,6 +1,8 @@
-/* A libFuzzer target for both readers, and for the model that is built from what they read.
- * With FUZZ_PROGRAMS, a list of ELF files split by colons, input is a gmon.out for each of them. */
+/* A libFuzzer target for the readers, and for the model that is built from what they read.
+ * With FUZZ_PROGRAMS, a list of ELF files split by colons, input is a gmon.out for each of them.
+ * FUZZ_PORT_PROGRAM is the ELF file for a port's recordings. */
 #include "input/gmon_reader.h"
+#include "input/log_reader.h"
 #include "input/recording_reader.h"
 #include "model/rebuild.h"
 #include "model/summary.h"
@@ -41,9 +43,13 @@ static void exercise(struct profile *profile)
 static void read_recording(const guint8 *bytes, size_t size)
 {
     g_autoptr(Profile) profile = profile_new();
-    g_autofree guint8 *copy = g_memdup2(bytes, size);
+    const struct symbol_options symbols = {.program = getenv("FUZZ_PORT_PROGRAM")};
+    const struct recording_source source = {"input", &symbols, false};
+    g_autoptr(GByteArray) found = size && *bytes != GMON_MAGIC[0]
+                                      ? log_extract(profile, bytes, size, source.file, NULL)
+                                      : g_byte_array_new_take(g_memdup2(bytes, size), size);
 
-    if (!recording_parse(profile, copy, size, "input", false, NULL))
+    if (!found || !recording_parse(profile, found->data, found->len, &source, NULL))
         return;
     exercise(profile);
     g_bytes_unref(rebuild_processes(profile, NULL));

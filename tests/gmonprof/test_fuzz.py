@@ -10,7 +10,7 @@ from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, write_counter
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
-SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c",
+SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c", "src/gmonprof/input/port_parts.c",
            "src/gmonprof/model/*.c", "src/gmonprof/symbols/*.c", "lib/*.c"]
 
 
@@ -27,7 +27,7 @@ class Fuzz(Case):
         (self.dir / "corpus").mkdir()
         if self.fuzzer.exists():
             return
-        libraries = self.succeed("pkg-config", "--cflags", "--libs", "glib-2.0", "libdw", "libelf")
+        libraries = self.succeed("pkg-config", "--cflags", "--libs", "glib-2.0", "libdw", "libelf", "zlib")
         self.succeed("clang", "-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-D_GNU_SOURCE",
                      "-fno-sanitize-recover=all", f"-I{SOURCE}/lib", f"-I{SOURCE}/src/gmonprof",
                      *(path for pattern in SOURCES for path in sorted(SOURCE.glob(pattern))),

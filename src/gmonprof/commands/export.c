@@ -10,10 +10,10 @@
 #define GPROF_DIRECTORY "gprof"
 #define GPROF_SYMBOLS "symbols.elf"
 
-enum format { FOLDED, GMON, PPROF, CALLGRIND, SPEEDSCOPE, GPROF };
+enum format { FOLDED, GMON, PPROF, CALLGRIND, SPEEDSCOPE, GPROF, CSV };
 
 static const char *const names[] = {"folded",     "gmon",  "pprof", "callgrind",
-                                    "speedscope", "gprof", NULL};
+                                    "speedscope", "gprof", "csv",   NULL};
 
 static const struct {
     bool (*write)(struct profile *profile, FILE *out, GError **error);
@@ -21,7 +21,7 @@ static const struct {
 } formats[] = {
     [FOLDED] = {export_folded, true},         [GMON] = {export_gmon, false},
     [PPROF] = {export_pprof, false},          [CALLGRIND] = {export_callgrind, true},
-    [SPEEDSCOPE] = {export_speedscope, true},
+    [SPEEDSCOPE] = {export_speedscope, true}, [CSV] = {export_csv, true},
 };
 
 static struct {
@@ -32,7 +32,7 @@ static struct {
 
 static const GOptionEntry entries[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
-     "folded, gmon, pprof, callgrind, speedscope or gprof", "FORMAT"},
+     "folded, gmon, pprof, callgrind, speedscope, gprof or csv", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
      "Write FILE (default: standard output). For gprof, a directory (default: " GPROF_DIRECTORY ")",
      "FILE"},

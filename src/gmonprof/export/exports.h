@@ -9,6 +9,7 @@
 
 /* A failure to write is left on `out` for the caller to find. */
 bool export_folded(struct profile *profile, FILE *out, GError **error);
+bool export_csv(struct profile *profile, FILE *out, GError **error);
 bool export_gmon(struct profile *profile, FILE *out, GError **error);
 bool export_pprof(struct profile *profile, FILE *out, GError **error);
 bool export_callgrind(struct profile *profile, FILE *out, GError **error);

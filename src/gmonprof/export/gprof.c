@@ -1,6 +1,6 @@
 #include "export/exports.h"
-#include "gmon_writer.h"
 #include "model/tree.h"
+#include "tallies.h"
 
 #include <gelf.h>
 
@@ -48,8 +48,8 @@ static void write_profile(const struct profile *profile, FILE *out)
                   address_of_function(profile, call->to->locations[0]->function), call->count);
     }
     gmon_writer_begin(&writer, has_calls);
-    gmon_writer_histogram(&writer, (void *)hits->data, hits->len);
-    gmon_writer_arcs(&writer, (void *)arcs->data, arcs->len);
+    gmon_tallies_write_histogram(&writer, (void *)hits->data, hits->len);
+    gmon_tallies_write_arcs(&writer, (void *)arcs->data, arcs->len);
     gmon_writer_end(&writer);
 }
 

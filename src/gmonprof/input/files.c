@@ -4,6 +4,7 @@
 #include "input/gmon_reader.h"
 #include "input/recording_reader.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_STEP = 1 << 20 };
+enum { READ_STEP = 1 << 20, LARGEST_LOG_MIB = 256 };
 
 #define LARGEST_FILE (G_MAXUINT32 - 2 * READ_STEP)
 
@@ -46,7 +47,21 @@ static bool read_up_to(int descriptor, GByteArray *bytes, guint64 size)
     return true;
 }
 
-/* A file that is none of ours is known by its first bytes, and is read no further. */
+static bool starts_like(const GByteArray *bytes, const char *magic)
+{
+    return !bytes->len || !memcmp(bytes->data, magic, MIN(bytes->len, strlen(magic)));
+}
+
+/* A log may well begin with the word gmon, but not with a binary version number after it. */
+bool files_is_foreign(const GByteArray *bytes)
+{
+    enum { GMON_OUT_START = 8 };
+    bool is_text = bytes->len >= GMON_OUT_START && !memchr(bytes->data, 0, GMON_OUT_START);
+
+    return !starts_like(bytes, GMON_MAGIC) && !starts_like(bytes, ELFMAG) &&
+           (!gmon_looks_like(bytes->data, bytes->len) || (is_text && starts_like(bytes, "gmon")));
+}
+
 static bool read_contents(int descriptor, GByteArray *bytes)
 {
     struct gmon_header header;
@@ -54,6 +69,8 @@ static bool read_contents(int descriptor, GByteArray *bytes)
     for (guint64 start = 0;; start += header.used) {
         if (!read_up_to(descriptor, bytes, start + sizeof header))
             return false;
+        if (!start && files_is_foreign(bytes))
+            return read_up_to(descriptor, bytes, (LARGEST_LOG_MIB << 20) + 1);
         if (!start && gmon_looks_like(bytes->data, bytes->len))
             return read_up_to(descriptor, bytes, G_MAXUINT64);
         if (bytes->len < start ||
@@ -71,6 +88,11 @@ GByteArray *files_read(const char *path, bool *is_live, GError **error)
     bool is_read = (descriptor >= 0 && read_contents(descriptor, bytes)) || files_fail(error, path);
     if (descriptor >= 0)
         close(descriptor);
+    if (is_read && bytes->len > LARGEST_LOG_MIB << 20 && files_is_foreign(bytes))
+        is_read = FAIL(
+            error,
+            "%s: not a recording (gmon.rec) or a gmon.out file, and a log may have at most %d MiB",
+            path, LARGEST_LOG_MIB);
     return is_read ? g_steal_pointer(&bytes) : NULL;
 }
 

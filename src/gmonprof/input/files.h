@@ -23,6 +23,9 @@ bool files_resolve_processes(char **paths, GError **error);
 /* Leaves out the unused room of a recording. `is_live` says whether its process still runs. */
 GByteArray *files_read(const char *path, bool *is_live, GError **error);
 
+/* Neither a recording, a gmon.out nor a program, so perhaps a log that holds a recording. */
+bool files_is_foreign(const GByteArray *bytes);
+
 bool files_descriptor_is_live(int descriptor);
 
 /* Sets `error` from errno, and returns false. */

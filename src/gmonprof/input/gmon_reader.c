@@ -1,6 +1,7 @@
 #include "input/gmon_reader.h"
 
 #include "gmon_writer.h"
+#include "symbols/elf_tables.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,15 +35,6 @@ struct histogram {
     guint32 rate;
 };
 
-static guint64 number_at(const guint8 *bytes, unsigned size, bool big_endian)
-{
-    guint64 value = 0;
-
-    for (unsigned i = 0; i < size; i++)
-        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
-    return value;
-}
-
 static bool skip(struct reader *reader, gsize size)
 {
     reader->is_short |= size > reader->size - reader->at;
@@ -53,7 +45,7 @@ static bool skip(struct reader *reader, gsize size)
 static guint64 take(struct reader *reader, unsigned size)
 {
     return skip(reader, size)
-               ? number_at(reader->bytes + reader->at - size, size, reader->program->big_endian)
+               ? elf_number(reader->bytes + reader->at - size, size, reader->program->big_endian)
                : 0;
 }
 
@@ -71,7 +63,7 @@ static bool is_bsd(const guint8 *bytes, gsize size, unsigned address_size, bool 
 {
     gsize offset = 2 * address_size + 4;
 
-    return size >= offset + 4 && number_at(bytes + offset, 4, big_endian) == BSD_VERSION;
+    return size >= offset + 4 && elf_number(bytes + offset, 4, big_endian) == BSD_VERSION;
 }
 
 bool gmon_looks_like(const guint8 *bytes, gsize size)
@@ -180,7 +172,7 @@ static bool read_bsd(struct reader *reader)
     if (!skip(reader, BSD_SPARE_SIZE) || end < reader->at)
         return false;
     /* ps2sdk has a 32-bit bin for each instruction, so its bins are as large as the code. */
-    if (reader->program->is_mips && end - reader->at >= histogram.high - histogram.low)
+    if (reader->program->machine == EM_MIPS && end - reader->at >= histogram.high - histogram.low)
         histogram.bin_size = 4;
     histogram.bins = (end - reader->at) / histogram.bin_size;
     if (!read_bins(reader, histogram) || !skip(reader, end - reader->at))
@@ -197,7 +189,7 @@ static bool check_header(const guint8 *bytes, gsize size, const char *file,
 {
     if (is_gnu(bytes, size) && size < GNU_HEADER_SIZE)
         return FAIL(error, "%s: the file is cut short inside its header", file);
-    if (is_gnu(bytes, size) ? number_at(bytes + 4, 4, program->big_endian) == GNU_VERSION
+    if (is_gnu(bytes, size) ? elf_number(bytes + 4, 4, program->big_endian) == GNU_VERSION
                             : is_bsd(bytes, size, program->address_size, program->big_endian))
         return true;
     return FAIL(

@@ -2,6 +2,7 @@
 
 #include "input/files.h"
 #include "input/gmon_reader.h"
+#include "input/log_reader.h"
 #include "input/recording_reader.h"
 #include "model/progress.h"
 #include "model/timings.h"
@@ -14,8 +15,14 @@ static bool load_file(struct profile *profile, const char *path, const struct lo
 
     if (!bytes)
         return false;
+    if (files_is_foreign(bytes)) {
+        g_autoptr(GByteArray) whole = g_steal_pointer(&bytes);
+        if (!(bytes = log_extract(profile, whole->data, whole->len, path, error)))
+            return false;
+    }
     if (!gmon_looks_like(bytes->data, bytes->len))
-        return recording_parse(profile, bytes->data, bytes->len, path, is_live, error);
+        return recording_parse(profile, bytes->data, bytes->len,
+                               &(struct recording_source){path, &options->symbols, is_live}, error);
     if (!options->symbols.program)
         return FAIL(error,
                     "%s: a gmon.out does not name its program; pass --exe PROGRAM, or read "

@@ -3,6 +3,8 @@
 #include "conventions.h"
 #include "input/byte_order.h"
 #include "input/counts_reader.h"
+#include "input/hits_reader.h"
+#include "input/port_parts.h"
 #include "recording.h"
 
 #include <elf.h>
@@ -23,6 +25,7 @@ struct fate {
 struct reader {
     struct profile *profile;
     struct process *process;
+    struct binary *program; /* set for a port's recording, which does not name it */
     const struct gmon_header *header;
     guint32 size;
     GHashTable *modules; /* by offset */
@@ -75,7 +78,9 @@ static bool read_module(struct reader *reader, const struct gmon_module *record)
         (guint64)record->path_size + record->image_size > record->chunk.size - sizeof *record ||
         record->path[record->path_size - 1] || record->build_id_size > GMON_BUILD_ID_SIZE)
         return false;
-    struct module *module = profile_module(reader->profile, reader->process, record);
+    g_autofree struct gmon_module *named =
+        reader->program ? binary_describe(reader->program) : NULL;
+    struct module *module = profile_module(reader->profile, reader->process, named ?: record);
     g_hash_table_insert(reader->modules, GUINT_TO_POINTER(record->chunk.offset), module);
     if (record->is_program && !reader->process->program)
         reader->process->program = module;
@@ -86,6 +91,8 @@ static bool read_thread(struct reader *reader, const struct gmon_thread *record)
 {
     if (record->chunk.size < sizeof *record)
         return false;
+    if (reader->program) /* these are numbered, and read with the hits */
+        return true;
     g_autofree char *name = g_strndup(record->name, sizeof record->name);
     guint32 index = profile_add_thread(reader->profile, reader->process, record->id, name);
     g_hash_table_insert(reader->threads, GUINT_TO_POINTER(record->chunk.offset),
@@ -111,7 +118,7 @@ static guint32 unknown_thread(struct reader *reader)
 {
     if (reader->unknown_thread == NO_NODE)
         reader->unknown_thread =
-            profile_add_thread(reader->profile, reader->process, 0, "[unknown]");
+            profile_find_thread(reader->profile, reader->process, 0, "[unknown]");
     return reader->unknown_thread;
 }
 
@@ -203,6 +210,9 @@ static void read_entries(struct reader *reader)
         read_arc(reader, arc);
     guint64 damage = counts_read(reader->profile, reader->process, reader->header, reader->size,
                                  find_site, reader);
+    if (reader->program && reader->process->program)
+        damage += hits_read(reader->profile, reader->process, reader->program, reader->header,
+                            reader->size);
     reader->damage += damage;
     if (reader->header->dropped_weight)
         add_node(reader, root_for(unknown_thread(reader)), SITE_DROPPED,
@@ -210,7 +220,7 @@ static void read_entries(struct reader *reader)
                  (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32));
 }
 
-/* Shortens the chunk of arcs that a cut runs through, so that its whole entries are read. */
+/* Shortens the chunk of samples that a cut runs through, so that its whole entries are read. */
 static void mend_last_chunk(struct gmon_header *header, guint32 size)
 {
     guint32 offset = header->header_size;
@@ -220,7 +230,7 @@ static void mend_last_chunk(struct gmon_header *header, guint32 size)
     if ((guint64)offset + sizeof(struct gmon_chunk) > size)
         return;
     struct gmon_chunk *last = (void *)((char *)header + offset);
-    if (last->offset == offset && last->kind == GMON_CHUNK_ARCS)
+    if (last->offset == offset && (last->kind == GMON_CHUNK_ARCS || last->kind == GMON_CHUNK_HITS))
         last->size = (size - offset) / GMON_ALIGNMENT * GMON_ALIGNMENT;
 }
 
@@ -235,13 +245,17 @@ static guint64 plausible_weight(const struct gmon_header *header)
 }
 
 static void read_recording(struct profile *profile, struct gmon_header *header, guint32 size,
-                           const char *file, bool is_live)
+                           const struct recording_source *source, struct binary *program)
 {
+    const char *file = source->file;
+    bool is_live = source->is_live;
     g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
     g_autofree struct fate *fates = g_new0(struct fate, size / sizeof(struct gmon_arc) + 1);
     struct reader reader = {.profile = profile,
-                            .process = profile_add_process(profile, header, file),
+                            .process = program ? port_find_process(profile, header, file)
+                                               : profile_add_process(profile, header, file),
+                            .program = program,
                             .header = header,
                             .size = size,
                             .modules = modules,
@@ -251,7 +265,6 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
                             .weight_left = plausible_weight(header)};
 
     reader.process->is_live = is_live;
-    byte_order_convert_chunks(header, size);
     if (size < header->used)
         mend_last_chunk(header, size);
     read_definitions(&reader);
@@ -268,9 +281,10 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
                      file, reader.damage, reader.damage == 1 ? "" : "s");
 }
 
-bool recording_parse(struct profile *profile, guint8 *bytes, gsize size, const char *file,
-                     bool is_live, GError **error)
+bool recording_parse(struct profile *profile, guint8 *bytes, gsize size,
+                     const struct recording_source *source, GError **error)
 {
+    const char *file = source->file;
     struct gmon_header header;
 
     if (!recording_parse_header(bytes, size, file, &header, error))
@@ -278,11 +292,16 @@ bool recording_parse(struct profile *profile, guint8 *bytes, gsize size, const c
     for (gsize at = 0;;) {
         g_autoptr(GError) trouble = NULL;
         guint32 length = (guint32)MIN(header.used, size - at);
+        struct gmon_header *converted = memcpy(bytes + at, &header, sizeof header);
+        struct binary *program = NULL;
 
-        read_recording(profile, memcpy(bytes + at, &header, sizeof header), length, file, is_live);
+        byte_order_convert_chunks(converted, length);
+        if (!port_find_program(converted, length, source, &program, error))
+            return false;
+        read_recording(profile, converted, length, source, program);
         at += length;
         /* A process that was killed leaves the rest of its room behind. */
-        if (at == size || is_live || (!header.finished && bytes[at] != GMON_MAGIC[0]))
+        if (at == size || source->is_live || (!header.finished && bytes[at] != GMON_MAGIC[0]))
             return true;
         if (!recording_parse_header(bytes + at, size - at, file, &header, &trouble)) {
             if (bytes[at])

@@ -168,6 +168,21 @@ guint32 profile_add_thread(struct profile *profile, struct process *process, gui
     return profile->threads->len - 1;
 }
 
+guint32 profile_find_thread(struct profile *profile, struct process *process, guint32 id,
+                            const char *name)
+{
+    const char *kept = profile_text(profile, "%s", name);
+
+    for (guint32 i = profile->threads->len; i-- > 0;) {
+        const struct thread *thread = g_ptr_array_index(profile->threads, i);
+        if (thread->process != process)
+            break;
+        if (thread->id == id && thread->name == kept)
+            return i;
+    }
+    return profile_add_thread(profile, process, id, name);
+}
+
 guint32 profile_add_node(struct profile *profile, struct node node)
 {
     g_array_append_val(profile->nodes, node);

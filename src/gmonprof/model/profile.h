@@ -25,6 +25,8 @@ struct process {
     struct module *program;
     struct module *generated; /* stands for all its code that is in no module */
     guint64 untimed_calls;
+    guint32 parts;           /* of a port's profile, that have been read */
+    double pooling_variance; /* that a port's full table added to the weights */
     bool is_live;
     bool has_stacks; /* false for a gmon.out, which has only self time */
     bool is_selected;
@@ -142,6 +144,9 @@ struct process *profile_add_process(struct profile *profile, const struct gmon_h
 void profile_label_process(struct profile *profile, struct process *process);
 guint32 profile_add_thread(struct profile *profile, struct process *process, guint32 id,
                            const char *name);
+/* Adds it unless the process, which must be the last one, has it. */
+guint32 profile_find_thread(struct profile *profile, struct process *process, guint32 id,
+                            const char *name);
 guint32 profile_add_node(struct profile *profile, struct node node);
 
 /* These find the thing, or add it. */

@@ -32,6 +32,10 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
             squares += (double)node->weight * (double)node->weight / node->samples;
         }
     }
+    for (guint i = 0; i < profile->processes->len; i++)
+        squares +=
+            ((const struct process *)g_ptr_array_index(profile->processes, i))->pooling_variance *
+            sampled / (double)MAX(summary->unfiltered_weight, 1);
     summary->effective_samples = squares > 0 ? sampled * sampled / squares : 0;
 }
 
@@ -113,7 +117,7 @@ double summary_time_error(const struct summary *summary, guint64 weight)
 
 const char *summary_clock_name(const struct process *process)
 {
-    static const char *const names[] = {GMON_CLOCK_NAMES};
+    static const char *const names[] = {GMON_CLOCK_NAMES, [GMON_CLOCK_INTERRUPT] = "interrupt"};
     guint32 clock = process->header.clock;
 
     return clock && clock < G_N_ELEMENTS(names) ? names[clock] : "unknown";
@@ -147,7 +151,19 @@ static void note_share(GPtrArray *lines, guint64 part, guint64 whole, const char
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% %s", percent(part, whole), what));
 }
 
-static void describe_coverage(const struct summary *summary, GPtrArray *lines)
+static void describe_port_samples(const struct summary *summary, GPtrArray *lines)
+{
+    g_ptr_array_add(
+        lines, g_strdup_printf(
+                   "stacks hold a caller only where the link register told it; %" G_GUINT64_FORMAT
+                   " samples dropped (%.1f%%)",
+                   summary->dropped_samples, percent(summary->dropped_weight, summary->elapsed)));
+    note_share(lines, summary->estimated_weight, summary->elapsed,
+               "met a full table and was pooled, which widens the errors; use a larger buffer or "
+               "gmon_flush");
+}
+
+static void describe_samples(const struct summary *summary, GPtrArray *lines)
 {
     guint64 whole = summary->elapsed;
 
@@ -161,6 +177,16 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
     note_share(lines, summary->estimated_weight, whole,
                "came after a thread's last sample or in threads too short for one; its place is "
                "estimated");
+}
+
+static void describe_coverage(const struct summary *summary, GPtrArray *lines)
+{
+    guint64 whole = summary->elapsed;
+
+    if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)
+        describe_port_samples(summary, lines);
+    else
+        describe_samples(summary, lines);
     note_share(lines, summary->paused_weight, whole, "passed while sampling was paused");
     note_share(lines, excess(whole, summary->unfiltered_weight + summary->paused_weight), whole,
                "was not seen, and is not shown");
@@ -173,9 +199,13 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
                 time));
     }
     if (summary->dropped_calls)
-        g_ptr_array_add(lines, g_strdup_printf("%" G_GUINT64_FORMAT
-                                               " calls were not counted, for lack of room",
-                                               summary->dropped_calls));
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%" G_GUINT64_FORMAT
+                                        " calls were not counted, for lack of room%s",
+                                        summary->dropped_calls,
+                                        summary->main_process->header.clock == GMON_CLOCK_INTERRUPT
+                                            ? " or during a flush"
+                                            : ""));
     if (summary->untimed_calls)
         g_ptr_array_add(lines,
                         g_strdup_printf("%" G_GUINT64_FORMAT

@@ -65,7 +65,7 @@ static struct binary *open_descriptor(const char *key, const char *path, int des
         (guint64)file.st_mtim.tv_sec * (guint64)NS_PER_SECOND + (guint64)file.st_mtim.tv_nsec;
     binary.address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     binary.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
-    binary.is_mips = header.e_machine == EM_MIPS;
+    binary.machine = header.e_machine;
 
     struct binary *kept = g_memdup2(&binary, sizeof binary);
     g_hash_table_insert(opened, g_strdup(key), kept);

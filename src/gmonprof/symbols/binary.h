@@ -15,12 +15,13 @@ struct binary {
     guint64 file_time;
     guint8 address_size;
     bool big_endian;
-    bool is_mips;
+    guint16 machine;
     Dwfl *session;
     Dwfl_Module *module;
     Elf *elf;
-    GArray *symbols; /* made on first use, like the next two */
+    GArray *symbols; /* made on first use, like the next three */
     GArray *unwind_ranges;
+    GHashTable *leaves;
     struct debug_index *debug_index;
 };
 

@@ -14,12 +14,34 @@ Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
     return NULL;
 }
 
+const guint8 *elf_code_at(const struct binary *binary, guint64 address, gsize size)
+{
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+            address - header.sh_addr >= header.sh_size)
+            continue;
+        const Elf_Data *data = elf_rawdata(section, NULL);
+        guint64 offset = address - header.sh_addr;
+        if (data && data->d_buf && offset < data->d_size && size <= data->d_size - offset)
+            return (const guint8 *)data->d_buf + offset;
+    }
+    return NULL;
+}
+
+guint64 elf_number(const guint8 *bytes, unsigned size, bool big_endian)
+{
+    guint64 value = 0;
+
+    for (unsigned i = 0; i < size; i++)
+        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+    return value;
+}
+
 guint32 elf_word_at(const struct binary *binary, const void *bytes)
 {
-    guint32 word;
-
-    memcpy(&word, bytes, sizeof word);
-    return binary->big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+    return (guint32)elf_number(bytes, sizeof(guint32), binary->big_endian);
 }
 
 /* The innermost symbol wins, and one with no size comes last. Of aliases, the one that people write
@@ -80,19 +102,32 @@ static guint64 find_end(struct binary *binary, const struct code_symbol *symbol,
                symbol->limit);
 }
 
+/* sh-elf, the Dreamcast's compiler, puts one before every C name. */
+static bool has_leading_underscores(const struct binary *binary)
+{
+    int count = binary->machine == EM_SH ? dwfl_module_getsymtab(binary->module) : 0;
+
+    for (int i = 1; i < count; i++) {
+        struct code_symbol symbol = {0};
+        if (read_symbol(binary, i, &symbol) && !strcmp(symbol.name, "_main"))
+            return true;
+    }
+    return false;
+}
+
 void elf_add_symbols(struct binary *binary, GArray *ranges)
 {
     g_autoptr(GArray) sizeless = g_array_new(false, false, sizeof(struct code_symbol));
     g_autoptr(GArray) starts = ranges_new();
-    GElf_Ehdr header = {0};
+    bool has_underscores = has_leading_underscores(binary);
 
-    gelf_getehdr(binary->elf, &header);
     for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
         struct code_symbol symbol = {0};
 
         if (!read_symbol(binary, i, &symbol))
             continue;
-        if (header.e_machine == EM_ARM)
+        symbol.name += has_underscores && symbol.name[0] == '_';
+        if (binary->machine == EM_ARM)
             symbol.start &= ~(guint64)1; /* the Thumb bit */
         ranges_add(starts, symbol.start, symbol.start + 1, 0, NULL);
         if (symbol.entry.st_size)

@@ -18,4 +18,9 @@ Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* A 32-bit number in the binary's byte order. */
 guint32 elf_word_at(const struct binary *binary, const void *bytes);
 
+guint64 elf_number(const guint8 *bytes, unsigned size, bool big_endian);
+
+/* The bytes of the instructions at an address, or null. */
+const guint8 *elf_code_at(const struct binary *binary, guint64 address, gsize size);
+
 #endif

@@ -1,0 +1,178 @@
+/* Setting up, pausing, flushing and stopping. */
+#include "conventions.h"
+#include "output.h"
+
+#pragma weak gmon_timing_part
+
+enum { DEFAULT_RATE = 1000, SHORTEST_PERIOD = 64, NS_PER_SECOND = 1000000000 };
+
+struct gmon_profiler gmon_profiler;
+
+/* Returns the mode that there was. The profiler stays off if it is. */
+static uint32_t change_mode(uint32_t mode)
+{
+    uint32_t mask = gmon_port_mask();
+    uint32_t before = gmon_profiler.mode;
+
+    if (before != GMON_OFF) {
+        gmon_profiler.mode = mode;
+        if (&gmon_timing_part)
+            gmon_timing_part.set_paused(mode != GMON_RUNNING);
+    }
+    gmon_port_unmask(mask);
+    return before;
+}
+
+/* Nothing may count while the tables are written or emptied, so a resume from an interrupt or
+ * another thread waits in `mode_after`. */
+static volatile uint32_t mode_after;
+
+static bool hold(void)
+{
+    uint32_t mask = gmon_port_mask();
+    bool is_free = gmon_profiler.mode == GMON_RUNNING || gmon_profiler.mode == GMON_PAUSED;
+
+    if (is_free) {
+        mode_after = change_mode(GMON_HELD);
+        gmon_profiler.calls_missed = 0;
+    }
+    gmon_port_unmask(mask);
+    return is_free;
+}
+
+static void release(void)
+{
+    uint32_t mask = gmon_port_mask();
+
+    change_mode(mode_after);
+    gmon_port_store_head();
+    gmon_port_unmask(mask);
+}
+
+void gmon_linked_set_paused(bool paused)
+{
+    uint32_t mask = gmon_port_mask();
+
+    mode_after = paused ? GMON_PAUSED : GMON_RUNNING;
+    if (gmon_profiler.mode != GMON_HELD)
+        change_mode(mode_after);
+    gmon_port_unmask(mask);
+}
+
+/* The header's `pid` numbers the profiles, and its `image_id` the parts of one. */
+static void begin_profile(void)
+{
+    struct gmon_header *header = gmon_profiler.header;
+
+    header->pid += header->finished || header->image_id || !header->pid;
+    header->image_id = 0;
+    header->finished = false;
+    gmon_buffer_empty_tables();
+}
+
+int gmon_setup(const struct gmon_settings *wanted)
+{
+    struct gmon_profiler *profiler = &gmon_profiler;
+    struct gmon_settings *settings = &profiler->settings;
+
+    if (profiler->mode != GMON_OFF)
+        return -GMON_EBUSY;
+    gmon_copy(settings, wanted, sizeof *settings);
+    profiler->ticks_per_second = 0;
+    gmon_port_defaults(settings);
+    settings->rate = settings->rate ? settings->rate : DEFAULT_RATE;
+
+    uint32_t period = (settings->timer_hz + settings->rate / 2) / settings->rate;
+    if (settings->rate > GMON_HIGHEST_RATE || period < SHORTEST_PERIOD)
+        return -GMON_EINVAL;
+    profiler->shortest_period = period - period / 4;
+    profiler->period_spread = period / 4 * 2 + 1;
+    profiler->period_ns = NS_PER_SECOND / settings->rate;
+    if (!profiler->ticks_per_second)
+        profiler->ticks_per_second = settings->timer_hz;
+    if (!gmon_buffer_divide())
+        return -GMON_ENOMEM;
+    begin_profile();
+
+    int error = gmon_port_start_timer();
+    if (!error)
+        profiler->mode = GMON_PAUSED;
+    return error;
+}
+
+void gmon_shutdown(void)
+{
+    if (change_mode(GMON_OFF) != GMON_OFF)
+        gmon_port_stop_timer();
+}
+
+void gmon_linked_reset(void)
+{
+    if (!hold())
+        return;
+    begin_profile();
+    if (&gmon_timing_part)
+        gmon_timing_part.reset();
+    release();
+}
+
+static int write_part(const char *path, bool is_last)
+{
+    struct gmon_header *header = gmon_profiler.header;
+    struct gmon_header *timings = is_last && &gmon_timing_part ? gmon_timing_part.settle() : NULL;
+    uint32_t hash = 0;
+
+    for (const char *letter = path; *letter; letter++)
+        hash = hash * 131 + (uint8_t)*letter;
+    if (header->image_id && hash != gmon_profiler.path_hash)
+        return -GMON_EINVAL;
+    gmon_profiler.path_hash = hash;
+    header->finished = is_last;
+    if (timings) {
+        timings->pid = header->pid;
+        timings->image_id = header->image_id + 1;
+        timings->finished = true;
+    }
+    return gmon_output(path, timings);
+}
+
+int gmon_flush(const char *path)
+{
+    struct gmon_profiler *profiler = &gmon_profiler;
+
+    if (profiler->mode == GMON_OFF)
+        return -GMON_ESRCH;
+    if ((profiler->samples_used <= profiler->sample_slots / 2 &&
+         profiler->calls_used <= profiler->call_slots / 2) ||
+        !hold())
+        return 0;
+
+    int error = write_part(path, false);
+    if (!error) {
+        profiler->header->image_id++;
+        gmon_buffer_empty_tables();
+    }
+    uint32_t mask = gmon_port_mask();
+    if (mode_after == GMON_RUNNING)
+        profiler->header->dropped_calls += profiler->calls_missed;
+    release();
+    gmon_port_unmask(mask);
+    return error;
+}
+
+int gmon_linked_stop(const char *path)
+{
+    gmon_linked_set_paused(true);
+    if (!path) {
+        gmon_linked_reset();
+        return 0;
+    }
+    if (!hold())
+        return -GMON_ESRCH;
+
+    int error = write_part(path, true);
+    if (!error && gmon_profiler.header->image_id) /* the rest of it is no longer here */
+        begin_profile();
+    release();
+    return error;
+}

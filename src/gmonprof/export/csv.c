@@ -1,0 +1,76 @@
+/* Samples by address and return address, which the SH-4 calls PC and PR. */
+#include "export/exports.h"
+#include "tallies.h"
+
+static int by_addresses(gconstpointer first, gconstpointer second)
+{
+    const struct gmon_tally *a = first;
+    const struct gmon_tally *b = second;
+
+    return a->to != b->to ? (a->to > b->to) - (a->to < b->to)
+                          : (a->from > b->from) - (a->from < b->from);
+}
+
+/* A stable sort keeps equal counts in the order of their addresses. */
+static int largest_first(gconstpointer first, gconstpointer second)
+{
+    guint64 a = ((const struct gmon_tally *)first)->amount;
+    guint64 b = ((const struct gmon_tally *)second)->amount;
+
+    return (a < b) - (a > b);
+}
+
+static const struct site *site_of(const struct profile *profile, guint32 node)
+{
+    return profile_site_at(profile, node == NO_NODE
+                                        ? SITE_CUT
+                                        : g_array_index(profile->nodes, struct node, node).site);
+}
+
+/* Each sample's place is taken out to the program, as in a gmon.out, since the table has no column
+ * for a module. */
+static guint32 nearest_in_program(const struct profile *profile, const guint32 *nearest,
+                                  guint32 index)
+{
+    const struct node *node = &g_array_index(profile->nodes, struct node, index);
+    const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
+    const struct module *module = site_of(profile, index)->module;
+
+    return module && module == thread->process->program ? index
+           : node->parent == NO_NODE                    ? NO_NODE
+                                                        : nearest[node->parent];
+}
+
+bool export_csv(struct profile *profile, FILE *out, GError **error)
+{
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct gmon_tally));
+    g_autofree guint32 *nearest = g_new(guint32, profile->nodes->len);
+    guint kept = 0;
+
+    (void)error;
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        guint32 at = nearest[i] = nearest_in_program(profile, nearest, i);
+        guint32 parent = at == NO_NODE ? at : g_array_index(profile->nodes, struct node, at).parent;
+        bool has_caller = parent != NO_NODE && nearest[parent] == parent;
+        const struct gmon_tally row = {has_caller ? site_of(profile, parent)->address + 1 : 0,
+                                       site_of(profile, at)->address,
+                                       g_array_index(profile->nodes, struct node, i).samples};
+        if (row.amount)
+            g_array_append_val(rows, row);
+    }
+    g_array_sort(rows, by_addresses);
+    struct gmon_tally *row = (void *)rows->data;
+    for (guint i = 0; i < rows->len; i++) {
+        if (kept && !by_addresses(&row[kept - 1], &row[i]))
+            row[kept - 1].amount += row[i].amount;
+        else
+            row[kept++] = row[i];
+    }
+    g_array_sort(g_array_set_size(rows, kept), largest_first);
+    fputs("PC,PR,COUNT\n", out);
+    for (guint i = 0; i < kept; i++)
+        fprintf(out,
+                "0x%08" G_GINT64_MODIFIER "x,0x%08" G_GINT64_MODIFIER "x,%" G_GUINT64_FORMAT "\n",
+                row[i].to, row[i].from, row[i].amount);
+    return true;
+}

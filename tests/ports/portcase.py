@@ -1,0 +1,86 @@
+"""Builds a port as a user would, and checks the profile of tests/ports/workload.c."""
+import os
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import SOURCE, TESTS, Case, execute, self_ms
+
+PORTS = TESTS / "ports"
+CALLS = {"frame": 100, "draw": 100, "heavy": 100, "light": 100, "first_target": 100, "second_target": 200,
+         "third_target": 300, "many_arguments": 100, "many_floats": 100}
+QEMU = "-nic", "none", "-display", "none", "-monitor", "none"
+
+
+def install_port(directory, port, host, *options, env=None):
+    """Returns the prefix."""
+    configure = os.path.relpath(SOURCE / "configure", directory)
+    for command in ([configure, f"--host={host}", f"--with-port={port}", f"--prefix={directory}/prefix",
+                     "--enable-werror", *options], ["make", "-j2", "install"]):
+        result = execute(command, directory, env)
+        assert result.status == 0, result.out + result.err
+    return directory / "prefix"
+
+
+class PortCase(Case):
+    port = host = None
+    options = ()  # for configure
+    programs = ()  # besides the compiler
+
+    @classmethod
+    def setUpClass(cls):
+        for program in f"{cls.host}-gcc", *cls.programs:
+            if not shutil.which(program):
+                raise unittest.SkipTest(f"{program} is not installed")
+        directory = Path(tempfile.mkdtemp(prefix="gmon-port-"))
+        cls.addClassCleanup(shutil.rmtree, directory)
+        cls.prefix = install_port(directory, cls.port, cls.host, *cls.options)
+
+    def cross_compile(self, source, *flags):
+        """Returns the object's path."""
+        output = self.dir / f"{Path(source).stem}.o"
+        self.succeed(f"{self.host}-gcc", "-g", f"-I{self.prefix}/include", f"-I{PORTS}", *flags, "-c", PORTS / source,
+                     "-o", output)
+        return output
+
+    def link(self, *arguments, libraries=("-lgcc",)):
+        self.succeed(f"{self.host}-gcc", *arguments, f"-L{self.prefix}/lib", "-lgmonport", *libraries, "-o", "app.elf")
+        return self.dir / "app.elf"
+
+    def emulate(self, *command):
+        return self.succeed("timeout", "60", *command)
+
+    def assert_three_to_one(self, times):
+        total = sum(times.values())
+        self.assertAlmostEqual(100 * times["heavy"] / total, 75, delta=3)
+        self.assertAlmostEqual(100 * times["light"] / total, 25, delta=3)
+        self.assertFalse(times.get("not_measured"))
+
+    def check_gprof(self, program, path, counts_calls):
+        rows = self.gprof_flat(program, path, gprof=f"{self.host}-gprof")
+        self.assert_three_to_one({name: row.percent for name, row in rows.items()})
+        if counts_calls:
+            self.assertEqual({name: rows[name].calls for name in CALLS}, CALLS)
+
+    def check_recording(self, program, path, counts_calls):
+        """For a recording, a log or a save file, in gmonprof and through its gmon.out in gprof."""
+        self.assertEqual(self.gmonprof("report", "--exe", program, path).err, "")
+        stacks = self.stacks("--exe", program, path)
+        self.assert_three_to_one(self_ms(stacks))
+        self.assertEqual({stack[-2:] for stack in stacks if stack[-1] in ("heavy", "light")} - {("[cut]", "heavy"),
+                         ("[cut]", "light")}, {("draw", "heavy"), ("frame", "light")})
+        report = self.report("--exe", program, path)
+        self.assertGreater(report["summary"]["samples"], 1000)
+        if counts_calls:
+            calls = {row["name"]: row.get("calls") for row in report["functions"]}
+            self.assertEqual({name: calls[name] for name in CALLS}, CALLS)
+
+        timings = {row["name"]: row for row in report["timings"]}
+        self.assertEqual([timings[name]["calls"] for name in ("frame", "draw", "update")], [100, 100, 100])
+        # The clock and the samples measure the same time.
+        for block, function in ("draw", "heavy"), ("update", "light"):
+            self.assert_near(timings[block]["total_seconds"] * 1000, self_ms(stacks)[function], 0.08, block)
+
+        self.gmonprof("export", "--format", "gmon", "--exe", program, "-o", "exported.out", path)
+        self.check_gprof(program, "exported.out", counts_calls)
