@@ -2,6 +2,8 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pro
 AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
 
+ARFLAGS = cr
+
 EXTRA_DIST = README.md LICENSE bootstrap docs tools .clang-format .clang-tidy .flake8
 CLEANFILES =
 

@@ -4,11 +4,24 @@ enum { FIRST_CHUNK_COUNTERS = 4, LARGEST_CHUNK_COUNTERS = 64, CACHE_LINE = 64 };
 
 void *gmon_chunk_claim_apart(struct gmon_arena *arena, size_t size, enum gmon_chunk_kind kind)
 {
-    struct gmon_chunk *chunk = gmon_chunk_claim(arena, size + CACHE_LINE);
+    struct gmon_chunk *chunk =
+        gmon_chunk_claim(arena, size + (GMON_HAS_PARALLEL_READERS ? CACHE_LINE : 0));
 
     if (chunk)
         gmon_chunk_publish(chunk, kind);
     return chunk;
+}
+
+struct gmon_chunk *gmon_chunk_claim_array(struct gmon_arena *arena, enum gmon_chunk_kind kind,
+                                          size_t entry_size, uint32_t *entries)
+{
+    for (; *entries; *entries /= 2) {
+        struct gmon_chunk *chunk =
+            gmon_chunk_claim_apart(arena, sizeof *chunk + *entries * entry_size, kind);
+        if (chunk)
+            return chunk;
+    }
+    return NULL;
 }
 
 static struct gmon_counter *next_free(struct gmon_counters *table)
@@ -16,8 +29,8 @@ static struct gmon_counter *next_free(struct gmon_counters *table)
     if (!table->open_chunk || table->open_chunk->count == table->room) {
         uint32_t room = table->room ? 2 * table->room : FIRST_CHUNK_COUNTERS;
         room = room < LARGEST_CHUNK_COUNTERS ? room : LARGEST_CHUNK_COUNTERS;
-        struct gmon_chunk *chunk = gmon_chunk_claim_apart(
-            table->arena, sizeof *chunk + room * sizeof(struct gmon_counter), GMON_CHUNK_COUNTERS);
+        struct gmon_chunk *chunk = gmon_chunk_claim_array(table->arena, GMON_CHUNK_COUNTERS,
+                                                          sizeof(struct gmon_counter), &room);
         if (!chunk)
             return NULL;
         table->open_chunk = chunk;

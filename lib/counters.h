@@ -81,4 +81,8 @@ void gmon_counters_reset_all(struct gmon_header *header);
 /* A chunk for one writer, with room left after it so that no two share a cache line. */
 void *gmon_chunk_claim_apart(struct gmon_arena *arena, size_t size, enum gmon_chunk_kind kind);
 
+/* The same for an array, with fewer `entries` if that many do not fit. */
+struct gmon_chunk *gmon_chunk_claim_array(struct gmon_arena *arena, enum gmon_chunk_kind kind,
+                                          size_t entry_size, uint32_t *entries);
+
 #endif

@@ -70,7 +70,7 @@ bool gmon_linked_trace_enable(const char *name, bool enabled);
 void gmon_linked_trace_reset(const char *name);
 bool gmon_linked_trace_read(const char *name, struct gmon_figures *figures);
 size_t gmon_linked_trace_list(gmon_visitor visit, void *context);
-double gmon_linked_resolution_ns(void);
+uint32_t gmon_linked_ticks_per_second(void);
 
 #ifndef GMON_IS_THE_LIBRARY
 
@@ -222,7 +222,11 @@ GMON_INLINE_ size_t gmon_trace_list(gmon_visitor visit, void *context)
 /* The length of one tick of the clock that times blocks and functions, or 0. */
 GMON_INLINE_ double gmon_resolution_ns(void)
 {
+#if defined(GMON_IS_LINKED_) && !defined(GMON_DISABLE) /* a port has no floating point */
+    return gmon_linked_ticks_per_second() ? 1e9 / gmon_linked_ticks_per_second() : 0;
+#else
     return GMON_IS_PRESENT_ ? GMON_ENTRY_(resolution_ns)() : 0;
+#endif
 }
 
 #endif

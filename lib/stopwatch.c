@@ -186,11 +186,10 @@ static inline void close_abandoned(struct gmon_stopwatch *watch, const struct gm
 static bool grow(struct gmon_stopwatch *watch)
 {
     uint32_t count = watch->calls_made ? CALLS_PER_CHUNK : FIRST_CHUNK_CALLS;
-    size_t size = sizeof(struct gmon_chunk) + count * sizeof(struct gmon_open_call);
-    struct gmon_chunk *chunk =
-        watch->calls_made < MOST_OPEN_CALLS
-            ? gmon_chunk_claim_apart(watch->arena, size, GMON_CHUNK_OPEN_CALLS)
-            : NULL;
+    struct gmon_chunk *chunk = watch->calls_made < MOST_OPEN_CALLS
+                                   ? gmon_chunk_claim_array(watch->arena, GMON_CHUNK_OPEN_CALLS,
+                                                            sizeof(struct gmon_open_call), &count)
+                                   : NULL;
 
     if (!chunk)
         return false;

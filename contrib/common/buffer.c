@@ -6,6 +6,7 @@ extern const bool gmon_counts_calls __attribute__((weak));
 
 enum {
     SMALLEST_PART = 512,
+    SMALL_BUFFER = 8192, /* a third of it is too little for timings */
     LARGEST_BUFFER = 1 << 28,
     BYTES_PER_THREAD = 1024,
     SLOT_PAIR = 2 * sizeof(struct gmon_hit), /* pairs keep the next recording aligned */
@@ -83,7 +84,7 @@ bool gmon_buffer_divide(void)
     size_t timing_size = !has_timing             ? 0
                          : settings->timing_size ? settings->timing_size
                          : far_size              ? size - SMALLEST_PART
-                                                 : size / (2U + has_calls);
+                                    : size / (has_calls && size > SMALL_BUFFER ? 3 : 2);
     if (timing_size > size - SMALLEST_PART / 4 * 3)
         return false;
 

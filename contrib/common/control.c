@@ -106,6 +106,11 @@ void gmon_shutdown(void)
         gmon_port_stop_timer();
 }
 
+uint32_t gmon_linked_ticks_per_second(void)
+{
+    return gmon_profiler.mode == GMON_OFF ? 0 : gmon_profiler.ticks_per_second;
+}
+
 void gmon_linked_reset(void)
 {
     if (!hold())

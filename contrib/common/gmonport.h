@@ -32,7 +32,7 @@ extern const struct gmon_files gmon_posix_files;
 struct gmon_settings {
     void *buffer; /* of 1 KiB or more, and the profiler's until gmon_shutdown */
     size_t buffer_size;
-    size_t calls_size;  /* the part of it for -pg; by default the parts in use are equal */
+    size_t calls_size;  /* the part of it for -pg; by default the parts in use are about equal */
     size_t timing_size; /* and for trace points, trace blocks and timed functions */
 
     uint32_t rate;     /* samples a second, up to 10,000 */

@@ -37,7 +37,7 @@ static void write_gnu_layout(struct gmon_writer *writer)
     }
 }
 
-void (*gmon_output_layout)(struct gmon_writer *writer) = write_gnu_layout;
+void (*gmon_output_layout)(struct gmon_writer *writer);
 
 static bool write_recordings(struct gmon_sink sink, const struct gmon_header *timings)
 {
@@ -65,7 +65,10 @@ static bool write_for_gprof(const struct gmon_files *files, const char *path, bo
     if (!files->open(path, append))
         return false;
     gmon_writer_open(&writer, (struct gmon_sink){write_to_file, NULL}, gmon_profiler.header);
-    gmon_output_layout(&writer);
+    if (gmon_output_layout && !append && gmon_profiler.header->finished)
+        gmon_output_layout(&writer);
+    else
+        write_gnu_layout(&writer);
     bool is_good = gmon_writer_end(&writer);
     return files->close() && is_good;
 }

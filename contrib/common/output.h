@@ -9,7 +9,7 @@
  * `timings` is the second recording, or null. */
 int gmon_output(const char *path, const struct gmon_header *timings);
 
-/* What fills `path`. A port may put another layout here. */
+/* If set, what fills `path` when the profile has one part. */
 extern void (*gmon_output_layout)(struct gmon_writer *writer);
 
 /* Lines of text that gmonprof finds in a log. docs/format.md describes them. */

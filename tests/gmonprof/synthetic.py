@@ -13,20 +13,23 @@ HEADER_LONGS = ("run_id start_time cpu_time children_cpu_time paused_weight esti
 HEADER_WORDS = ("header_size used capacity clock rate pid image_id rank is_first has_samples "
                 "finished paused").split()
 NS_PER_SAMPLE = 4_000_000
-EM_386, EM_MIPS, EM_PPC, EM_S390, EM_X86_64 = 3, 8, 20, 22, 62
+EM_386, EM_MIPS, EM_PPC, EM_S390, EM_ARM, EM_X86_64 = 3, 8, 20, 22, 40, 62
 HOSTILE_NAMES = ["</script><img src=x onerror=alert(1)>", "<!--<script>", "quote\"'\\",
                  "semi;colon", "\033[31mred\007", "bad\udcff\udcc0", "new\nline", "%s%n", "(1)",
                  "bidi\u202e\x9b"]
 
 
 class Program:
-    """An ELF file that has only a build id and functions of equal size, one after another."""
+    """An ELF file that has only a build id and functions: of equal size and one after another, or
+    where `names` is a dictionary, at its (address, size)."""
     FUNCTION_SIZE = 64
 
     def __init__(self, path, names, order="<", address_size=8, machine=EM_X86_64, start=0x10000):
         self.path, self.order, self.address_size = Path(path), order, address_size
-        self.addresses = {name: start + i * self.FUNCTION_SIZE for i, name in enumerate(names)}
-        self.start, self.end = start, start + len(names) * self.FUNCTION_SIZE
+        self.extents = names if isinstance(names, dict) else {
+            name: (start + i * self.FUNCTION_SIZE, self.FUNCTION_SIZE) for i, name in enumerate(names)}
+        self.addresses = {name: address for name, (address, _) in self.extents.items()}
+        self.start, self.end = start, max(map(sum, self.extents.values()), default=start)
         self.build_id = hashlib.sha1(ascii((self.path.name, self.addresses)).encode()).digest()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(self.image(machine))
@@ -35,18 +38,18 @@ class Program:
         """In the layout, P is as wide as an address."""
         return struct.pack(self.order + layout.replace("P", "IQ"[self.address_size == 8]), *values)
 
-    def symbol(self, name, address):
+    def symbol(self, name, address, size):
         kind = self.pack("BBH", 0x12, 0, 1)
-        extent = self.pack("PP", address, self.FUNCTION_SIZE)
+        extent = self.pack("PP", address, size)
         return self.pack("I", name) + (kind + extent if self.address_size == 8 else extent + kind)
 
     def image(self, machine):
         wide, size = self.address_size == 8, self.end - self.start
         header_size, segment_size, section_size = (64, 56, 64) if wide else (52, 32, 40)
-        symbol_size = len(self.symbol(0, 0))
+        symbol_size = len(self.symbol(0, 0, 0))
         strings, symbols = bytearray(b"\0.text\0.note\0.symtab\0.strtab\0"), bytearray(symbol_size)
-        for name, address in self.addresses.items():
-            symbols += self.symbol(len(strings), address)
+        for name, extent in self.extents.items():
+            symbols += self.symbol(len(strings), *extent)
             strings += os.fsencode(name) + b"\0"
         strings += bytes(-len(strings) % 8)
         note = self.pack("3I4s20s4x", 4, 20, 3, b"GNU", self.build_id)
@@ -80,6 +83,12 @@ class Program:
         size = 2 * self.address_size + 24 + len(counts)
         return (self.pack("PPIII12x", self.start, self.end, size, 0x51879, rate)
                 + counts + b"".join(self.pack("PPP", *arc) for arc in arcs))
+
+
+def program_of_kept_log(path):
+    """The symbols of the firmware that printed tests/spine/recordings/version-1.log."""
+    return Program(path, {"heavy": (0xb8, 0x24), "light": (0xdc, 0x24), "third_target": (0x118, 0xa),
+                          "gmon_unattributed": (0x21fc, 6), "rest": (0x2400, 0x1000)}, "<", 4, EM_ARM, 0).path
 
 
 class Recording:

@@ -1,4 +1,4 @@
-"""Fuzzes both readers: a quick seeded run, or for FUZZ_SECONDS each with a fresh seed."""
+"""Fuzzes the readers: a quick seeded run, or for FUZZ_SECONDS each with a fresh seed."""
 import os
 import re
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from case import Case
 from harness import BUILD, SOURCE, TESTS, TIME_LIMIT_S
-from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, write_counters
+from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, program_of_kept_log, write_counters
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
@@ -53,6 +53,14 @@ class Fuzz(Case):
         for name, order in ("little", "<"), ("big", ">"):
             write_counters(self.dir / f"corpus/counters-{name}", program, order=order)
         self.fuzz()
+
+    def test_port_readers(self):
+        log = (TESTS / "spine/recordings/version-1.log").read_text()
+        (self.dir / "corpus/log").write_text(log)
+        fields = [field for line in re.findall(r"@gmon \w+ (.*) \*", log) for field in line.split()]
+        (self.dir / "corpus/raw").write_bytes(b"".join(
+            bytes(4 * int(field, 16)) if field[0] == "+" else int(field, 16).to_bytes(4, "little") for field in fields))
+        self.fuzz(FUZZ_PORT_PROGRAM=program_of_kept_log(self.dir / "app.elf"))
 
     def test_gmon_reader(self):
         programs = [Program(self.dir / f"app{machine}", ["a", "b"], order, size, machine)

@@ -1,4 +1,9 @@
-"""The Cortex-M port, on QEMU's mps2 boards."""
+"""The Cortex-M port, and through it what all ports share, on QEMU's boards."""
+import re
+import statistics
+from itertools import groupby
+
+from harness import GMONPROF, SOURCE, self_ms
 from portcase import QEMU, PortCase
 
 PICOLIBC = "--specs=picolibc.specs", "--oslib=semihost", "--crt0=hosted"
@@ -10,25 +15,140 @@ class Mps2(PortCase):
     cpu = "-mcpu=cortex-m3", "-mthumb"
     board = "mps2-an385"
 
+    def build(self, *objects):
+        return self.link(*self.cpu, *PICOLIBC, MEMORY, "-Wl,--gc-sections,-Map=app.map", *objects,
+                         self.cross_compile("cortex-m/uart.c", *self.cpu, "-O2"), libraries=())
+
     def boot(self, program, *options):
-        self.emulate("qemu-system-arm", "-M", self.board, *QEMU, "-serial", "file:serial.log", "-icount", "shift=5",
-                     "-semihosting-config", "enable=on,target=native", "-kernel", program, *options)
-        return (self.dir / "serial.log").read_text()
+        result = self.execute("timeout", "60", "qemu-system-arm", "-M", self.board, *QEMU, "-serial", "file:serial.log",
+                              "-icount", "shift=5", "-semihosting-config", "enable=on,target=native", "-kernel", program,
+                              *options)
+        log = (self.dir / "serial.log").read_text()
+        self.assertEqual(result.status, 0, result.err + log[-200:])
+        return log
 
     def run_workload(self, *flags, board_flags=()):
-        program = self.link(*self.cpu, *PICOLIBC, MEMORY,
-                            self.cross_compile("workload.c", *self.cpu, "-O2", *flags),
-                            self.cross_compile("cortex-m/mps2.c", *self.cpu, "-O2", *board_flags),
-                            self.cross_compile("cortex-m/uart.c", *self.cpu, "-O2"), libraries=())
+        program = self.build(self.cross_compile("workload.c", *self.cpu, "-O2", *flags),
+                             self.cross_compile("cortex-m/mps2.c", *self.cpu, "-O2", *board_flags))
         self.assertIn("workload ok", self.boot(program))
         return program
 
+    def run_scenario(self, name, *flags, options=()):
+        program = self.build(self.cross_compile("cortex-m/scenarios.c", *self.cpu, "-O2", f"-DSCENARIO={name}", *flags))
+        self.boot(program, *options)
+        return program
+
+
+class CortexM0(Mps2):
+    """QEMU has no such board with an M0, so its code runs on the M3."""
+    cpu = "-mcpu=cortex-m0", "-mthumb"
+    options = ["CFLAGS=-Os -g -mcpu=cortex-m0"]
+
+    def test_counts(self):
+        self.check_recording(self.run_workload("-pg"), "serial.log", True)
+
+
+class CortexM4F(Mps2):
+    cpu = "-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"
+    options = ["CFLAGS=-O2 -g " + " ".join(cpu)]
+    board = "mps2-an386"
+
+    def test_counts_on_the_process_stack(self):
+        self.check_recording(self.run_workload("-pg", board_flags=["-DPROCESS_STACK"]), "serial.log", True)
+
 
 class CortexM3(Mps2):
-    def test_samples_to_a_uart(self):
-        self.check_recording(self.run_workload(), "serial.log", False)
+    def shares(self, program, path):
+        times = self_ms(self.stacks("--exe", program, path))
+        return [100 * times[name] / sum(times.values()) for name in ("wide_heavy", "wide_light")]
 
-    def test_counts_by_semihosting(self):
-        program = self.run_workload("-pg", board_flags=["-DSEMIHOSTING"])
+    def assert_wide_three_to_one(self, heavy, light, delta=3):
+        self.assertAlmostEqual(heavy, 75, delta=delta)
+        self.assertAlmostEqual(light, 25, delta=delta)
+
+    def test_samples_to_a_uart_with_4_kib(self):
+        self.check_recording(self.run_workload("-DBUFFER_SIZE=4096"), "serial.log", False)
+
+    def test_counts_by_semihosting_with_4_kib(self):
+        program = self.run_workload("-pg", "-DBUFFER_SIZE=4096", board_flags=["-DSEMIHOSTING"])
         self.check_gprof(program, "gmon.out", True)
         self.check_recording(program, "gmon.out.rec", True)
+        self.gmonprof("merge", "--exe", program, "-o", "merged.rec", "gmon.out.rec", "gmon.out.rec")
+        self.assertEqual(self.stacks("merged.rec"), self.stacks("--exe", program, "gmon.out.rec", "gmon.out.rec"))
+
+    def test_a_full_table_loses_detail_and_no_time(self):
+        program = self.run_scenario("crowded")
+        report = self.report("--exe", program, "serial.log")
+        self.assert_near(report["summary"]["seconds"], 20000 * 8000 * 32e-9, 0.02)
+        self.assertGreater(report["summary"]["estimated_seconds"], 1)
+        self.assert_wide_three_to_one(*self.shares(program, "serial.log"), delta=report["functions"][0]["self_error"] * 1.5)
+
+    def test_flushes_append(self):
+        for scenario, path in ("flushed_to_the_console", "serial.log"), ("flushed_to_files", "gmon.out.rec"):
+            program = self.run_scenario(scenario, "-pg")
+            report = self.report("--exe", program, path)
+            self.assert_near(report["summary"]["seconds"], 20000 * 8100 * 32e-9, 0.03)
+            self.assertLess(report["summary"]["estimated_seconds"], 0.1)
+            self.assertEqual((report["summary"]["processes"], report["functions"][0]["calls"]), (1, 20000))
+            self.assert_wide_three_to_one(*self.shares(program, path))
+        rows = self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")
+        self.assert_wide_three_to_one(rows["wide_heavy"].percent, rows["wide_light"].percent)
+        self.assertEqual(rows["wide_light"].calls, 20000)
+
+    def test_calls_that_find_no_room_are_counted(self):
+        report = self.report("--exe", self.run_scenario("too_many_call_sites", "-pg", "-O0"), "serial.log")
+        self.assertGreater(report["summary"]["dropped_calls"], 0)
+        self.assertEqual(sum(row.get("calls", 0) for row in report["functions"]) + report["summary"]["dropped_calls"],
+                         100 * 257)
+
+    def test_timed_functions(self):
+        program = self.run_scenario("timed_functions", "-finstrument-functions")
+        rows = {row["name"]: row for row in self.report("--exe", program, "serial.log")["timings"]}
+        self.assertEqual((rows["recurse"]["calls"], rows["spin"]["calls"]), (200, 200))
+        self.assert_near(rows["spin"]["self_seconds"] * 1000, self_ms(self.stacks("--exe", program, "serial.log"))["spin"], 0.05)
+        self.assert_near(rows["recurse"]["total_seconds"], rows["spin"]["total_seconds"], 0.01)
+
+    def test_a_debuggers_copy_of_memory(self):
+        program = self.run_scenario("copied")
+        self.assertEqual(self_ms(self.stacks("--exe", program, "ram.bin")).most_common(1)[0][0], "spin")
+
+    def test_misuse_gives_errors_and_loses_nothing(self):
+        program = self.run_scenario("misuse")
+        self.assertGreater(self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")["spin"].percent, 99)
+
+    def test_example(self):
+        program = self.build(self.cross_compile(SOURCE / "contrib/cortex-m/example.c", *self.cpu, "-O2"))
+        self.boot(program)
+        self.assertEqual(self_ms(self.stacks("--exe", program, "serial.log")).most_common(1)[0][0], "filter")
+
+    def test_the_program_must_be_the_one_that_ran(self):
+        self.run_workload()
+        (self.dir / "serial.log").rename(self.dir / "old.log")
+        other = self.run_workload("-O0")
+        for arguments, message in ((), "pass --exe PROGRAM.elf"), (("--exe", other), "is not the build that wrote old.log"):
+            result = self.execute(GMONPROF, "report", *arguments, "old.log")
+            self.assertEqual(result.status, 2)
+            self.assertIn(message, result.err)
+
+    def test_code_size(self):
+        self.run_scenario("flushed_to_files")
+        memory_map = (self.dir / "app.map").read_text().partition("Linker script and memory map")[2]
+        size = sum(int(size, 16) for size in
+                   re.findall(r"^ \.(?:text|rodata)\S*\s+0x\w+\s+(0x\w+) .*(?:libgmonport|libgcc)\.a", memory_map, re.M))
+        print(f"# sampling and all the writers take {size} bytes")
+        self.assertTrue(1000 < size <= 4096, size)
+
+    def test_instructions_per_sample_and_call(self):
+        self.run_scenario("traced", "-pg", options=["-singlestep", "-d", "exec,nochain", "-D", "trace"])
+        # An instruction that touches a device or is interrupted is logged twice.
+        steps = [step for step, _ in groupby(re.findall(r"/(\w+)/\w+/\w+\] (\w+)$", (self.dir / "trace").read_text(), re.M))]
+        in_tick = re.compile("SysTick_Handler|\\w+_isr|sys_tick_handler|gmon_systick|gmon_sample").fullmatch
+        steps = [name for _, name in steps if name != "gmon_systick_hook"]
+        samples = [len(list(run)) for inside, run in groupby(steps, lambda name: bool(in_tick(name))) if inside]
+        in_call = "__gnu_mcount_nc", "gmon_count_call", "count_further_on"
+        calls = [len(list(run)) for inside, run in groupby((name for name in steps if not in_tick(name)), in_call.__contains__)
+                 if inside]
+        print(f"# a sample takes {min(samples)} to {max(samples)} instructions, a call {statistics.median(calls)}")
+        self.assertGreater(min(len(samples), len(calls)), 50)
+        self.assertLessEqual(max(samples), 150)
+        self.assertLessEqual(statistics.median(calls), 40)

@@ -105,7 +105,8 @@ static bool has_right_figures(void)
 
     return gmon_trace_list(NULL, NULL) == 3 && gmon_trace_read("draw", &draws) &&
            gmon_trace_read("update", &updates) && draws.count == FRAMES &&
-           draws.total_ns > 2 * updates.total_ns && draws.total_ns < 4 * updates.total_ns;
+           gmon_resolution_ns() > 0 && draws.total_ns > 2 * updates.total_ns &&
+           draws.total_ns < 4 * updates.total_ns;
 }
 
 static int fail(const char *line)

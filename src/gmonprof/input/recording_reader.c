@@ -300,8 +300,9 @@ bool recording_parse(struct profile *profile, guint8 *bytes, gsize size,
             return false;
         read_recording(profile, converted, length, source, program);
         at += length;
-        /* A process that was killed leaves the rest of its room behind. */
-        if (at == size || source->is_live || (!header.finished && bytes[at] != GMON_MAGIC[0]))
+        /* A process that was killed leaves the rest of its room behind, and a port other memory. */
+        if (at == size || source->is_live ||
+            ((!header.finished || program) && bytes[at] != GMON_MAGIC[0]))
             return true;
         if (!recording_parse_header(bytes + at, size - at, file, &header, &trouble)) {
             if (bytes[at])

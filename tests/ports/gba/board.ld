@@ -1,0 +1,12 @@
+MEMORY {
+    rom : ORIGIN = 0x08000000, LENGTH = 1M
+    ewram : ORIGIN = 0x02000000, LENGTH = 252K
+}
+SECTIONS {
+    .text : { KEEP(*(.header)) *(.text* .glue* .v4_bx) } > rom
+    .rodata : { *(.rodata*) . = ALIGN(4); } > rom
+    .ARM.exidx : { *(.ARM.exidx*) } > rom
+    .data : ALIGN(4) { data_start = .; *(.data*) . = ALIGN(4); data_end = .; } > ewram AT > rom
+    data_image = LOADADDR(.data);
+    .bss : { *(.bss* COMMON) } > ewram
+}

@@ -1,0 +1,85 @@
+"""The PlayStation 2 port but for its SDK adapter, as MIPS III n32 code on QEMU's Malta board."""
+import re
+import struct
+
+from harness import SOURCE, execute, self_ms
+from portcase import CALLS, QEMU, PortCase, install_port
+
+CPU = "-march=mips3", "-mabi=n32", "-mno-abicalls", "-fno-pic", "-G0", "-ffreestanding", "-O2"
+INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("lib", "contrib/common", "contrib/ps2")]
+
+
+class Ps2(PortCase):
+    port, host, programs = "ps2", "mipsel-linux-gnu", ["qemu-system-mips64el"]
+    options = "--without-sdk", "CFLAGS=-O2 -g -march=mips3"
+
+    def boot(self, scenario, *flags, extra=()):
+        """Returns the program. The files that it sent over the UART are then in the directory."""
+        program = self.link(*CPU, "-nostdlib", "-static", "-no-pie", "-Wl,-Ttext-segment=0xffffffff80100000,-e,_start",
+                            self.cross_compile("ps2/start.S", *CPU), self.cross_compile("ps2/board.c", *CPU, *INTERNALS),
+                            self.cross_compile("ps2/scenarios.c", *CPU, f"-DSCENARIO={scenario}", *flags),
+                            self.cross_compile("workload.c", *CPU, "-DSPINS=90000", "-pg", *flags), *extra)
+        self.emulate("qemu-system-mips64el", "-M", "malta", "-cpu", "5KEf", "-vga", "none", "-no-reboot", *QEMU,
+                     "-serial", "file:serial.log", "-icount", "shift=3,sleep=off", "-kernel", program)
+        self.log = (self.dir / "serial.log").read_text()
+        self.assertIn("workload ok", self.log)
+        self.files = re.findall(r"^create (\S+) (\w*)$", self.log, re.M)
+        for name, digits in self.files:
+            (self.dir / name).write_bytes(bytes.fromhex(digits))
+        return program
+
+    def test_control_api_and_callers(self):
+        self.check_recording(self.boot("control_api"), "serial.log", True)
+
+    def test_start_up_and_exit_hooks(self):
+        program = self.boot("whole_run")
+        self.check_gprof(program, "gmon.out", True)
+        self.assert_three_to_one(self_ms(self.stacks("--exe", program, "gmon.out.rec")))
+        self.assertEqual(self.report("--exe", program, "gmon.out.rec")["summary"]["hz"], 1000)
+
+    def test_gprof_start_and_stop(self):
+        self.check_gprof(self.boot("sessions"), "kept.out", True)
+        self.assertEqual([name for name, _ in self.files], ["kept.out.rec", "kept.out"])
+        self.assertNotIn("still on", self.log)
+
+    def test_bsd_file(self):
+        program = self.boot("bsd")
+        self.assertEqual(struct.unpack_from("<2I", (self.dir / "gmon.out").read_bytes(), 12), (0x51879, 1000))
+        self.check_gprof(program, "gmon.out", True)
+        self.assert_three_to_one(self_ms(self.stacks("--exe", program, "gmon.out")))
+        calls = {row["name"]: row.get("calls") for row in self.report("--exe", program, "gmon.out")["functions"]}
+        self.assertEqual({name: calls[name] for name in CALLS}, CALLS)
+
+    def test_bsd_bin_past_65535(self):
+        program = self.boot("bsd_overflow", "-DRATE=10000")
+        summary = self.report("--exe", program, "gmon.out.rec")["summary"]
+        self.assertGreater(summary["seconds"], 7)
+        self.assert_near(self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")["gmon_unattributed"].self_s,
+                         summary["seconds"], 0.01)
+
+    def test_addresses_outside_the_program_are_counted(self):
+        program = self.boot("wrong_addresses")
+        times = self_ms(self.stacks("--exe", program, "gmon.out.rec"))
+        self.assert_near(times["[dropped]"], sum(times.values()) / 2, 0.01)
+        self.assertAlmostEqual(self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")["gmon_unattributed"].percent,
+                               50, delta=1)
+
+    def test_example(self):
+        example = self.cross_compile(SOURCE / "contrib/ps2/example.c", *CPU, "-pg")
+        program = self.boot("example", "-DEXAMPLE", extra=[example])
+        self.assertEqual(self_ms(self.stacks("--exe", program, "serial.log")).most_common(1)[0][0], "simulate")
+
+    def test_mcount_brings_in_the_hooks_over_weak_ones(self):
+        (self.dir / "weak.c").write_text("__attribute__((weak)) void __gprof_init(void) {} void _start(void) { __gprof_init(); }")
+        self.succeed(f"{self.host}-gcc", *CPU, "-nostdlib", "-r", self.cross_compile(self.dir / "weak.c", *CPU, "-pg"),
+                     f"-L{self.prefix}/lib", "-lprofglue", "-o", "linked.o")
+        self.assertIn(" T __gprof_init", self.succeed(f"{self.host}-nm", "linked.o").out)
+
+    def test_compiles_for_the_r5900(self):
+        prefix = install_port(self.dir, "ps2", self.host, "--without-sdk", "CFLAGS=-O0 -march=r5900 -msingle-float")
+        self.assertIn("swc1", self.succeed(f"{self.host}-objdump", "--disassemble=_mcount", prefix / "lib/libgmonport.a").out)
+
+    def test_a_missing_sdk_is_named(self):
+        result = execute([SOURCE / "configure", f"--host={self.host}", "--with-port=PS2"], self.dir, {"PS2SDK": "/no where"})
+        self.assertNotEqual(result.status, 0)
+        self.assertIn("PS2SDK must name an installed ps2sdk, but there is no /no where/", result.err)
