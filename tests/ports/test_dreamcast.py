@@ -1,0 +1,128 @@
+"""The Dreamcast port without its SDK, on QEMU's r2d board."""
+import csv
+import re
+from collections import Counter
+
+from harness import SOURCE, Case
+from portcase import PORTS, QEMU, PortCase
+
+HOST = "sh4-linux-gnu"
+# Debian's compiler makes wrong code above -O0.
+FLAGS = "-O0", "-ffreestanding", "-fno-pic", "-Wall", "-Wextra", "-Werror"
+SPINS = 5000
+LINUX_ENTRY = re.compile(r"\tmov\.l\t1f,r1\n.*?\.long\tmcount\n2:\tlds\.l\t@r15\+,pr\n", re.S)
+ELF_ENTRY = "\t.align\t2\n\ttrapa\t#33\n\t.align\t2\n\t.long\t0xfffdfffd\n"  # a label that faults if it is run
+
+
+class R2d(PortCase):
+    port, host, programs = "dreamcast", HOST, ["qemu-system-sh4"]
+    options = "--without-sdk", "CFLAGS=-O2 -g"  # which configure must overrule
+
+    def boot(self, main, *objects, defines=()):
+        """Runs dreamcast/MAIN on the board, and saves the files that it writes under self.dir."""
+        board = [self.cross_compile(f"dreamcast/{name}", *FLAGS, *defines)
+                 for name in ("start.S", "r2d.c", "serial_files.c", main)]
+        program = self.link("-nostdlib", "-static", "-no-pie", f"-T{PORTS}/dreamcast/r2d.ld", *board, *objects)
+        self.succeed(f"{HOST}-objcopy", "-O", "binary", program, "app.bin")
+        self.emulate("qemu-system-sh4", "-M", "r2d", *QEMU, "-serial", "null", "-serial", "file:serial.log",
+                     "-icount", "shift=6,sleep=off", "-kernel", "app.bin")
+        self.log = (self.dir / "serial.log").read_text()
+        self.assertTrue(self.log.endswith("workload ok\n"), self.log[-200:])
+        for mode, path, digits in re.findall(r"^file (\w+) /(\S+) (\w*)$", self.log, re.M):
+            (self.dir / path).parent.mkdir(exist_ok=True)
+            with open(self.dir / path, mode) as file:
+                file.write(bytes.fromhex(digits.replace("z", "00" * 64)))
+        return program
+
+    def workload(self, *flags, spins=SPINS):
+        return self.cross_compile("workload.c", *FLAGS, f"-DSPINS={spins}", *flags)
+
+    def workload_with_traps(self):
+        """Debian has no sh-elf-gcc, so its -pg entry is put in place of sh-linux's."""
+        self.succeed(f"{HOST}-gcc", f"-I{self.prefix}/include", *FLAGS, f"-DSPINS={SPINS}", "-pg", "-S",
+                     PORTS / "workload.c")
+        assembly = self.dir / "workload.s"
+        assembly.write_text(LINUX_ENTRY.sub(ELF_ENTRY, assembly.read_text()))
+        self.assertNotIn("mcount", assembly.read_text())
+        return self.cross_compile(assembly)
+
+    def functions_at(self, program, addresses):
+        return self.succeed(f"{HOST}-addr2line", "-f", "-e", program, *addresses).out.splitlines()[::2]
+
+    def check_csv(self, program, path):
+        table = self.gmonprof("export", "--format", "csv", "--exe", program, path).out
+        header, *rows = csv.reader(table.splitlines())
+        self.assertEqual(header, ["PC", "PR", "COUNT"])
+        pcs, prs, counts = zip(*rows)
+        pairs = Counter()
+        for callee, caller, count in zip(self.functions_at(program, pcs), self.functions_at(program, prs), counts):
+            pairs[caller, callee] += int(count)
+        self.assertEqual(pairs.total(), self.report("--exe", program, path)["summary"]["samples"])
+        self.assertAlmostEqual(100 * pairs["draw", "heavy"] / pairs.total(), 75, delta=3)
+        self.assertAlmostEqual(100 * pairs["frame", "light"] / pairs.total(), 25, delta=3)
+
+    def test_samples_go_to_the_console_when_no_file_opens(self):
+        program = self.boot("run_workload.c", self.workload())
+        self.check_recording(program, "serial.log", False)
+        self.check_csv(program, "serial.log")
+
+    def test_mcount_counts_to_files_in_pc(self):
+        program = self.boot("run_workload.c", self.workload("-pg"), self.cross_compile("dreamcast/spoil.S"),
+                            "-Wl,--wrap=gmon_count_call", defines=["-DFILES"])
+        self.check_gprof(program, "pc/gmon.out", True)
+        self.check_recording(program, "pc/gmon.out.rec", True)
+
+    def test_traps_count(self):
+        program = self.boot("run_workload.c", self.workload_with_traps(), defines=["-DTRAPS"])
+        self.check_recording(program, "serial.log", True)
+
+    def check_last_stop_has_everything(self, program, path):
+        timings = {row["name"]: row["calls"] for row in self.report("--exe", program, path)["timings"]}
+        self.assertEqual([timings.get(name, 0) for name in ("early", "frame", "last")], [0, 100, 1])
+
+    def test_gldc_interface_to_files(self):
+        program = self.boot("run_gldc.c", self.workload("-pg"), defines=["-DFILES"])
+        self.assertEqual(self.log.count("file wb /pc/game.out "), 3)
+        self.check_gprof(program, "pc/game.out", True)
+        self.check_recording(program, "pc/game.out.rec", True)
+        self.check_last_stop_has_everything(program, "pc/game.out.rec")
+
+    def test_gldc_interface_to_the_console(self):
+        self.check_last_stop_has_everything(self.boot("run_gldc.c", self.workload(spins=100)), "serial.log")
+
+    def test_threads_are_told_apart(self):
+        program = self.boot("run_threads.c")
+        total_ms = self.stacks("--exe", program, "serial.log").total()
+        for thread, caller, share in ("render", "main", 75), ("9", "run_sound", 25):
+            stacks = self.stacks("--exe", program, "--thread", thread, "serial.log")
+            self.assertAlmostEqual(100 * stacks.total() / total_ms, share, delta=3)
+            self.assertEqual(stacks.most_common(1)[0][0][-2:], (caller, "spin"))
+
+    def test_timer_keeps_time_while_masked_and_is_given_back(self):
+        program = self.boot("run_timer.c")
+        self.assertEqual(re.findall("^profiler_.*", self.log, re.M), [
+            "profiler_init: TMU1 is in use", "profiler_init: the path must have 1 to 199 characters",
+            "profiler_start: call profiler_init first"])
+        report = self.report("--exe", program, "serial.log")
+        timed = {row["name"]: row["total_seconds"] for row in report["timings"]}
+        sampled = {row["name"]: row["self_seconds"] for row in report["functions"]}
+        for block, function, seconds in ("open", "wait_ms", 0.3), ("masked", "[dropped]", 0.1):
+            self.assert_near(timed[block], seconds, 0.005, block)
+            self.assert_near(sampled[function], seconds, 0.06, function)
+
+    def test_no_name_can_clash_with_libgprof(self):
+        symbols = self.succeed(f"{HOST}-nm", "-g", "--defined-only", "-j", self.prefix / "lib/libgmonport.a").out
+        self.assertEqual({name for name in symbols.split() if not name.startswith("gmon_")},
+                         {"mcount", "__cyg_profile_func_enter", "__cyg_profile_func_exit",
+                          "profiler_init", "profiler_start", "profiler_stop", "profiler_clean_up"})
+
+
+class Configure(Case):
+    def refusal(self, **env):
+        result = self.execute(SOURCE / "configure", "--host=sh-elf", "--with-port=dreamcast", env=env)
+        self.assertNotEqual(result.status, 0)
+        return result.err
+
+    def test_names_what_is_wrong_with_kos_base(self):
+        self.assertIn("KOS_BASE is not set", self.refusal(KOS_BASE=""))
+        self.assertIn(f"KOS_BASE is {self.dir}, which is not KallistiOS", self.refusal(KOS_BASE=self.dir))
