@@ -1,0 +1,6 @@
+#include "gmon_embox.h"
+
+int main(int argc, char **argv)
+{
+    return gmon_embox_command(argc, argv);
+}

@@ -1,0 +1,114 @@
+/* Joins the library to Embox. */
+#include "gmon_embox.h"
+
+#include <arm/exception.h>
+#include <debug/symbol.h>
+#include <drivers/common/memory.h>
+#include <embox/unit.h>
+#include <errno.h>
+#include <framework/mod/options.h>
+#include <kernel/irq.h>
+#include <kernel/printk.h>
+#include <kernel/task.h>
+#include <kernel/thread.h>
+#include <lib/libds/array.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SAMPLE_TIMER OPTION_GET(NUMBER, sample_timer)
+#define CLOCK_TIMER OPTION_GET(NUMBER, clock_timer)
+#define TIMER_SIZE 0x20
+
+typedef void (*function_hook)(void *function, void *call_site);
+
+bool gmon_module_interrupt(const excpt_context_t *context);
+
+EMBOX_UNIT_INIT(set_up);
+PERIPH_MEMORY_DEFINE(gmon_sample_timer, SAMPLE_TIMER, TIMER_SIZE);
+PERIPH_MEMORY_DEFINE(gmon_clock_timer, CLOCK_TIMER, TIMER_SIZE);
+ARRAY_SPREAD_DECLARE(function_hook, __cyg_handler_enter_array);
+ARRAY_SPREAD_DECLARE(function_hook, __cyg_handler_exit_array);
+ARRAY_SPREAD_ADD(__cyg_handler_enter_array, gmon_embox_enter);
+ARRAY_SPREAD_ADD(__cyg_handler_exit_array, gmon_embox_exit);
+
+static uint32_t interrupted_pc;
+static uint32_t interrupted_link;
+
+/* irq_entry.S calls it ahead of Embox, which never sees an interrupt that was ours. */
+bool gmon_module_interrupt(const excpt_context_t *context)
+{
+    interrupted_pc = context->ptregs.pc;
+    interrupted_link = context->ptregs.lr;
+    return gmon_embox_interrupt(interrupted_pc, interrupted_link);
+}
+
+/* For a timer that expired just after another interrupt had passed the check above. */
+static irq_return_t on_late_timer(unsigned int irq, void *device)
+{
+    (void)irq;
+    (void)device;
+    return gmon_embox_interrupt(interrupted_pc, interrupted_link) ? IRQ_HANDLED : IRQ_NONE;
+}
+
+static uint32_t thread_id(void)
+{
+    return (uint32_t)thread_self()->id;
+}
+
+static const char *thread_name(void)
+{
+    const struct task *task = thread_self()->task;
+    const char *name = task ? task_get_name(task) : "";
+
+    return *name ? name : NULL;
+}
+
+static void print_line(const char *line)
+{
+    printf("%s", line);
+}
+
+static const char *take_file_error(void)
+{
+    int error = errno;
+
+    errno = 0;
+    return error ? strerror(error) : NULL;
+}
+
+static const char *function_name(void *function)
+{
+    const struct symbol *symbol = symbol_lookup(function);
+
+    return symbol ? symbol->name : NULL;
+}
+
+static uint64_t buffer[OPTION_GET(NUMBER, buffer_size) / sizeof(uint64_t)];
+
+static const struct gmon_embox embox = {
+    .settings = {.buffer = buffer,
+                 .buffer_size = sizeof buffer,
+                 .rate = OPTION_GET(NUMBER, rate),
+                 .timer_hz = OPTION_GET(NUMBER, timer_hz),
+                 .files = &gmon_posix_files,
+                 .console = print_line,
+                 .thread_id = thread_id,
+                 .thread_name = thread_name},
+    .sample_timer = SAMPLE_TIMER,
+    .clock_timer = CLOCK_TIMER,
+    .take_file_error = take_file_error,
+    .function_name = function_name,
+};
+
+static int set_up(void)
+{
+    int error = irq_attach(OPTION_GET(NUMBER, sample_irq), on_late_timer, 0, NULL, "gmon");
+
+    if (error)
+        return error;
+    if (gmon_embox_attach(&embox) != 0) /* no reason to stop the boot */
+        printk("gmon: not set up; 'gmon start' says why\n");
+    else if (OPTION_GET(BOOLEAN, start_at_boot))
+        gmon_resume();
+    return 0;
+}
