@@ -1,0 +1,2 @@
+/* For newlib's timer library, which wants MFC_DECREMENTER_EVENT. */
+#include "machine.h"
