@@ -73,6 +73,8 @@ static const char *take_file_error(void)
     int error = errno;
 
     errno = 0;
+    if (error == ENOSPC) /* Embox gives it for any file that it cannot create */
+        return "the folder is missing, read-only or full";
     return error ? strerror(error) : NULL;
 }
 
