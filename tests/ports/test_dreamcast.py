@@ -3,13 +3,13 @@ import csv
 import re
 from collections import Counter
 
-from harness import SOURCE, Case
+from harness import SOURCE, Case, inclusive_ms
 from portcase import PORTS, QEMU, PortCase
 
 HOST = "sh4-linux-gnu"
 # Debian's compiler makes wrong code above -O0.
 FLAGS = "-O0", "-ffreestanding", "-fno-pic", "-Wall", "-Wextra", "-Werror"
-SPINS = 5000
+SPINS = 20000
 LINUX_ENTRY = re.compile(r"\tmov\.l\t1f,r1\n.*?\.long\tmcount\n2:\tlds\.l\t@r15\+,pr\n", re.S)
 ELF_ENTRY = "\t.align\t2\n\ttrapa\t#33\n\t.align\t2\n\t.long\t0xfffdfffd\n"  # a label that faults if it is run
 
@@ -24,8 +24,9 @@ class R2d(PortCase):
                  for name in ("start.S", "r2d.c", "serial_files.c", main)]
         program = self.link("-nostdlib", "-static", "-no-pie", f"-T{PORTS}/dreamcast/r2d.ld", *board, *objects)
         self.succeed(f"{HOST}-objcopy", "-O", "binary", program, "app.bin")
+        # QEMU can take an interrupt that fell due in a handler 65,536 instructions late, so they must be short.
         self.emulate("qemu-system-sh4", "-M", "r2d", *QEMU, "-serial", "null", "-serial", "file:serial.log",
-                     "-icount", "shift=6,sleep=off", "-kernel", "app.bin")
+                     "-icount", "shift=4,sleep=off", "-kernel", "app.bin")
         self.log = (self.dir / "serial.log").read_text()
         self.assertTrue(self.log.endswith("workload ok\n"), self.log[-200:])
         for mode, path, digits in re.findall(r"^file (\w+) /(\S+) (\w*)$", self.log, re.M):
@@ -97,6 +98,10 @@ class R2d(PortCase):
             stacks = self.stacks("--exe", program, "--thread", thread, "serial.log")
             self.assertAlmostEqual(100 * stacks.total() / total_ms, share, delta=3)
             self.assertEqual(stacks.most_common(1)[0][0][-2:], (caller, "spin"))
+
+    def test_samples_do_not_lock_onto_a_frame_loop(self):
+        times = inclusive_ms(self.stacks("--exe", self.boot("run_in_step.c"), "serial.log"))
+        self.assert_three_to_one({name: times[name] for name in ("heavy", "light")})
 
     def test_timer_keeps_time_while_masked_and_is_given_back(self):
         program = self.boot("run_timer.c")

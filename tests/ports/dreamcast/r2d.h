@@ -6,7 +6,14 @@
 
 #include <gmon_dreamcast.h>
 
-enum { R2D_TMU_HZ = 15000000 };
+#define TSTR (*(volatile uint8_t *)0xffd80004)
+#define TCOR1 (*(volatile uint32_t *)0xffd80014)
+#define TCR1 (*(volatile uint16_t *)0xffd8001c)
+#define TCNT2 (*(volatile uint32_t *)0xffd80024)
+#define TCR2 (*(volatile uint16_t *)0xffd80028)
+#define IPRA (*(volatile uint16_t *)0xffd00004)
+
+enum { R2D_TMU_HZ = 15000000, TMU1_RUNS = 2, TMU2_RUNS = 4 };
 
 struct board_thread {
     uint32_t id;

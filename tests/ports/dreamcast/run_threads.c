@@ -1,7 +1,7 @@
 /* Two threads share one function's time 3:1. */
 #include "r2d.h"
 
-enum { TURNS = 100, STEPS = 5000, STACK_WORDS = 1024, SAVED_REGISTERS = 7 };
+enum { TURNS = 100, STEPS = 20000, STACK_WORDS = 1024, SAVED_REGISTERS = 7 };
 
 static const struct board_thread render = {7, "render"};
 static const struct board_thread sound = {9, "sound"};

@@ -1,14 +1,7 @@
 /* Holds TMU1 up against TMU2, with interrupts let in and masked, and checks who owns it when. */
 #include "r2d.h"
 
-#define TSTR (*(volatile uint8_t *)0xffd80004)
-#define TCOR1 (*(volatile uint32_t *)0xffd80014)
-#define TCR1 (*(volatile uint16_t *)0xffd8001c)
-#define TCNT2 (*(volatile uint32_t *)0xffd80024)
-#define TCR2 (*(volatile uint16_t *)0xffd80028)
-#define IPRA (*(volatile uint16_t *)0xffd00004)
-
-enum { TMU1_RUNS = 2, TMU2_RUNS = 4, OTHER_PRIORITIES = 0x1034, OTHER_RELOAD = 4321, EBUSY = 16 };
+enum { OTHER_PRIORITIES = 0x1034, OTHER_RELOAD = 4321, EBUSY = 16 };
 enum { SR_OPEN = 0x40000000, SR_MASKED = 0x400000f0 };
 
 static void set_status(uint32_t status)
