@@ -53,7 +53,8 @@ AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [make warnings errors, as CI does])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
-AS_IF([test "$with_port" = no], [
+dnl Not AS_IF, which would run these checks' prerequisites for a port too. They need a C library.
+if test "$with_port" = no; then
   AS_CASE([$host],
     [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
     [AC_MSG_ERROR([libgmonpreload runs on x86-64 and aarch64 Linux with glibc, not on $host; see --with-port])])
@@ -61,7 +62,7 @@ AS_IF([test "$with_port" = no], [
   AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
   AC_CHECK_DECL([UNW_VERSION_MINOR], [],
     [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev])], [#include <libunwind.h>])
-])
+fi
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 PKG_PROG_PKG_CONFIG
