@@ -37,8 +37,8 @@ static void on_trap(irq_t code, irq_context_t *context, void *data)
     context->pc = next_pc;
 }
 
-/* Before the program's constructors, and for good: with no handler, a function built with -pg would
- * run the data that follows its trapa. libgprof has started by now. */
+/* Before the program's constructors, and never given back: with no handler, a function built with
+ * -pg would run the data that follows its trapa. libgprof has started by now. */
 __attribute__((constructor(101))) static void take_trap(void)
 {
     earlier_trap_handler = irq_get_handler(IRQ_TRAP_CODE(GMON_DREAMCAST_TRAP));
