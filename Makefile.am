@@ -160,9 +160,14 @@ GMONPROF_LIBS = libgmonprof.a libcore.a \
 
 noinst_LIBRARIES += libgmonprof.a
 libgmonprof_a_SOURCES = \
+	src/gmonprof/export/autofdo.c \
+	src/gmonprof/export/bolt.c \
 	src/gmonprof/export/callgrind.c \
 	src/gmonprof/export/csv.c \
+	src/gmonprof/export/exports.c \
 	src/gmonprof/export/exports.h \
+	src/gmonprof/export/feedback.c \
+	src/gmonprof/export/feedback.h \
 	src/gmonprof/export/folded.c \
 	src/gmonprof/export/gmon.c \
 	src/gmonprof/export/gprof.c \
@@ -252,6 +257,8 @@ gmonprof_SOURCES = \
 	src/gmonprof/commands/cli.c \
 	src/gmonprof/commands/cli.h \
 	src/gmonprof/commands/diff.c \
+	src/gmonprof/commands/emulate.c \
+	src/gmonprof/commands/emulate.h \
 	src/gmonprof/commands/export.c \
 	src/gmonprof/commands/function.c \
 	src/gmonprof/commands/html.c \
@@ -263,6 +270,8 @@ gmonprof_SOURCES = \
 	src/gmonprof/commands/pause.c \
 	src/gmonprof/commands/preflight.c \
 	src/gmonprof/commands/preflight.h \
+	src/gmonprof/commands/program.c \
+	src/gmonprof/commands/program.h \
 	src/gmonprof/commands/record.c \
 	src/gmonprof/commands/report.c \
 	src/gmonprof/commands/top.c \
@@ -270,6 +279,8 @@ gmonprof_SOURCES = \
 gmonprof_CPPFLAGS = $(GMONPROF_INCLUDES)
 gmonprof_LDADD = $(GMONPROF_LIBS)
 gmonprof_DEPENDENCIES = libgmonprof.a libcore.a
+
+include contrib/qemu/local.am
 endif
 
 # Tests. Each reports in TAP, so that `make check` counts cases.

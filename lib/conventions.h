@@ -25,4 +25,9 @@ enum {
     GMON_MOST_MEMORY_MIB = 4095,
 };
 
+/* Of the QEMU plugin, in blocks. */
+#define GMON_DEFAULT_PERIOD 10000
+#define GMON_DEFAULT_BURST 16
+#define GMON_LONGEST_PERIOD 1000000000
+
 #endif

@@ -23,16 +23,18 @@ enum gmon_clock {
     GMON_CLOCK_THREAD,
     GMON_CLOCK_PERF,
     GMON_CLOCK_WALL,
-    GMON_CLOCK_INTERRUPT, /* a port's timer */
+    GMON_CLOCK_INTERRUPT,    /* a port's timer */
+    GMON_CLOCK_INSTRUCTIONS, /* an emulator's count; the rate is its period, in blocks */
 };
 
-/* Times and weights are in nanoseconds. */
+/* Times are in nanoseconds. So are weights, unless the clock counts instructions. */
 struct gmon_header {
     char magic[GMON_MAGIC_SIZE];
     uint8_t version;
     uint8_t big_endian;
     uint8_t address_size;
-    uint8_t spare[5];
+    uint8_t is_cross_endian; /* the program's byte order is not the writer's */
+    uint8_t spare[4];
 
     uint64_t run_id;
     uint64_t start_time; /* since the epoch */
@@ -140,6 +142,8 @@ enum gmon_counter_kind {
     GMON_COUNTER_FUNCTION, /* a timed function, at the second address */
     GMON_COUNTER_POINT,    /* for these two, the second place refers to a gmon_trace */
     GMON_COUNTER_BLOCK,
+    GMON_COUNTER_RANGE,  /* instructions that ran in a row, from the first address to the second */
+    GMON_COUNTER_BRANCH, /* taken, from the instruction at the first address */
 };
 
 /* Times are in ticks, and signed, since the hooks' cost is taken out of each. */

@@ -17,7 +17,8 @@ void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
     writer->sink.write = sink.write; /* by field, since assigning a structure may call memcpy */
     writer->sink.context = sink.context;
     writer->address_size = header->address_size;
-    writer->big_endian = header->big_endian;
+    writer->big_endian = header->big_endian != header->is_cross_endian;
+    writer->counts_instructions = header->clock == GMON_CLOCK_INSTRUCTIONS;
     writer->failed = false;
     writer->pending_size = 0;
 }
@@ -53,8 +54,9 @@ void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, 
     gmon_writer_number(writer, low + bins * GMON_OUT_BIN_SPAN, writer->address_size);
     gmon_writer_number(writer, bins, 4);
     gmon_writer_number(writer, rate, 4);
-    put_text(writer, "seconds", DIMENSION_SIZE);
-    put_text(writer, "s", 1);
+    put_text(writer, writer->counts_instructions ? GMON_OUT_INSTRUCTIONS : "seconds",
+             DIMENSION_SIZE);
+    put_text(writer, writer->counts_instructions ? "M" : "s", 1);
 }
 
 void gmon_writer_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint32_t count)

@@ -6,7 +6,6 @@
 #include "port.h"
 
 enum {
-    GMON_OUT_RATE = 1000,       /* histogram counts per second */
     GMON_OUT_QUANTUM = 1000000, /* nanoseconds per count */
     GMON_OUT_RECORD_SPAN = 512, /* gprof refuses records that overlap in part: they sit on a grid */
     GMON_OUT_BIN_SPAN = 2,
@@ -15,17 +14,21 @@ enum {
 /* In the header's spare bytes, which gprof ignores, of a file whose arcs are not call counts. */
 #define GMON_OUT_SAMPLED_MARK "sampled ms"
 
+#define GMON_OUT_INSTRUCTIONS "M instructions"
+
 struct gmon_writer {
     struct gmon_sink sink;
+    uint32_t quantum; /* the weight of a count, which the histogram sets */
     uint8_t address_size;
     bool big_endian;
+    bool counts_instructions;
     bool arcs_are_calls;
     bool failed; /* the sink refused a write; nothing more is sent */
     uint8_t pending_size;
     uint8_t pending[64];
 };
 
-/* For the address size and byte order of that recording. */
+/* For the program and the clock of that recording. */
 void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
                       const struct gmon_header *header);
 

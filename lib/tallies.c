@@ -71,9 +71,11 @@ static uint64_t take_up_to(uint64_t *amount, uint64_t most)
 static bool put_record(struct gmon_writer *writer, uint64_t low, struct gmon_tally *hits,
                        size_t count)
 {
+    uint32_t unit = writer->counts_instructions ? 1000000 : 1000000000;
     bool more = false;
 
-    gmon_writer_range(writer, low, GMON_OUT_RECORD_SPAN / GMON_OUT_BIN_SPAN, GMON_OUT_RATE);
+    gmon_writer_range(writer, low, GMON_OUT_RECORD_SPAN / GMON_OUT_BIN_SPAN,
+                      unit / writer->quantum);
     for (unsigned bin = 0; bin < GMON_OUT_RECORD_SPAN; bin += GMON_OUT_BIN_SPAN) {
         bool is_hit = count && hits->from == low + bin;
         gmon_writer_number(writer, is_hit ? take_up_to(&hits->amount, UINT16_MAX) : 0, 2);
@@ -85,13 +87,28 @@ static bool put_record(struct gmon_writer *writer, uint64_t low, struct gmon_tal
     return more;
 }
 
+/* A short run keeps every instruction, and a long one does not make a huge file. */
+static uint32_t choose_quantum(const struct gmon_writer *writer, uint64_t total)
+{
+    enum { MOST_COUNTS = 10000000 };
+    uint32_t quantum = writer->counts_instructions ? 1 : GMON_OUT_QUANTUM;
+
+    while (quantum < GMON_OUT_QUANTUM && total > (uint64_t)quantum * MOST_COUNTS)
+        quantum *= 10;
+    return quantum;
+}
+
 void gmon_tallies_write_histogram(struct gmon_writer *writer, struct gmon_tally *hits, size_t count)
 {
+    uint64_t total = 0;
+
     for (size_t i = 0; i < count; i++) {
         hits[i].from &= ~(uint64_t)(GMON_OUT_BIN_SPAN - 1);
         hits[i].to = 0;
+        total += hits[i].amount;
     }
-    count = quantize(hits, count, GMON_OUT_QUANTUM);
+    writer->quantum = choose_quantum(writer, total);
+    count = quantize(hits, count, writer->quantum);
     if (!count) /* gprof fails on a file with no histogram */
         put_record(writer, 0, hits, 0);
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -105,7 +122,7 @@ void gmon_tallies_write_histogram(struct gmon_writer *writer, struct gmon_tally 
 
 void gmon_tallies_write_arcs(struct gmon_writer *writer, struct gmon_tally *arcs, size_t count)
 {
-    count = quantize(arcs, count, writer->arcs_are_calls ? 1 : GMON_OUT_QUANTUM);
+    count = quantize(arcs, count, writer->arcs_are_calls ? 1 : writer->quantum);
     if (!count) /* nor does it take a file with no arc */
         gmon_writer_arc(writer, 0, 0, 0);
     for (size_t i = 0; i < count; i++)

@@ -11,10 +11,10 @@ struct gmon_tally {
     uint64_t amount;
 };
 
-/* Both reorder and overwrite the tallies. Here `from` is an address, `amount` in nanoseconds. */
+/* Both reorder and overwrite the tallies. Here `from` is an address, `amount` a weight. */
 void gmon_tallies_write_histogram(struct gmon_writer *writer, struct gmon_tally *hits,
                                   size_t count);
-/* `amount` is in calls, or else in nanoseconds. */
+/* After the histogram. `amount` is in calls, or else a weight. */
 void gmon_tallies_write_arcs(struct gmon_writer *writer, struct gmon_tally *arcs, size_t count);
 
 #endif

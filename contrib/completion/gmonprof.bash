@@ -4,7 +4,7 @@ _gmonprof_choices() {
     case $1 in
     --by) echo function module thread process line top-down bottom-up timing ;;
     --sort) echo self total ;;
-    --format | -f) echo folded gmon pprof callgrind speedscope gprof csv ;;
+    --format | -f) echo folded gmon pprof callgrind speedscope gprof csv autofdo profgen bolt ;;
     --clock) echo auto itimer thread perf wall ;;
     esac
 }

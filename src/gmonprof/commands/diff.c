@@ -1,4 +1,5 @@
 #include "commands/cli.h"
+#include "model/changes.h"
 #include "report/reports.h"
 
 #include <math.h>
@@ -51,7 +52,7 @@ static bool are_comparable(const struct profile *old, const struct profile *new,
         return FAIL(error, "nothing in either profile passes the filters");
     if (before.is_wall_time != after.is_wall_time)
         cli_say("warning: one profile is of wall time and the other of CPU time");
-    return true;
+    return changes_have_one_unit(old, new, error);
 }
 
 static int run(const struct command *command, char **arguments, GError **error)

@@ -10,18 +10,25 @@
 #define GPROF_DIRECTORY "gprof"
 #define GPROF_SYMBOLS "symbols.elf"
 
-enum format { FOLDED, GMON, PPROF, CALLGRIND, SPEEDSCOPE, GPROF, CSV };
+enum format { FOLDED, GMON, PPROF, CALLGRIND, SPEEDSCOPE, GPROF, CSV, AUTOFDO, PROFGEN, BOLT };
 
 static const char *const names[] = {"folded",     "gmon",  "pprof", "callgrind",
-                                    "speedscope", "gprof", "csv",   NULL};
+                                    "speedscope", "gprof", "csv",   "autofdo",
+                                    "profgen",    "bolt",  NULL};
 
 static const struct {
     bool (*write)(struct profile *profile, FILE *out, GError **error);
     bool is_text;
 } formats[] = {
-    [FOLDED] = {export_folded, true},         [GMON] = {export_gmon, false},
-    [PPROF] = {export_pprof, false},          [CALLGRIND] = {export_callgrind, true},
-    [SPEEDSCOPE] = {export_speedscope, true}, [CSV] = {export_csv, true},
+    [FOLDED] = {export_folded, true},
+    [GMON] = {export_gmon, false},
+    [PPROF] = {export_pprof, false},
+    [CALLGRIND] = {export_callgrind, true},
+    [SPEEDSCOPE] = {export_speedscope, true},
+    [CSV] = {export_csv, true},
+    [AUTOFDO] = {export_autofdo, true},
+    [PROFGEN] = {export_profgen, true},
+    [BOLT] = {export_bolt, true},
 };
 
 static struct {
@@ -32,7 +39,7 @@ static struct {
 
 static const GOptionEntry entries[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
-     "folded, gmon, pprof, callgrind, speedscope, gprof or csv", "FORMAT"},
+     "folded, gmon, pprof, callgrind, speedscope, gprof, csv, autofdo, profgen or bolt", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
      "Write FILE (default: standard output). For gprof, a directory (default: " GPROF_DIRECTORY ")",
      "FILE"},
@@ -89,8 +96,10 @@ static int run(const struct command *command, char **arguments, GError **error)
 }
 
 const struct command export_command = {
-    "export", "--format FORMAT [PATH...]", "Write the profile for another viewer",
+    "export", "--format FORMAT [PATH...]",
+    "Write the profile for another viewer, or for a compiler",
     "  gmonprof export --format pprof -o cpu.pb.gz\n  gmonprof export --format folded | "
     "flamegraph.pl > flame.svg\n"
-    "  gmonprof export --format gprof && gprof gprof/symbols.elf gprof/gmon.out\n",
+    "  gmonprof export --format gprof && gprof gprof/symbols.elf gprof/gmon.out\n"
+    "  gmonprof export --format profgen --module libfoo -o libfoo.txt\n",
     run};

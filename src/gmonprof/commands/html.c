@@ -1,5 +1,6 @@
 #include "commands/cli.h"
 #include "commands/output.h"
+#include "model/changes.h"
 #include "report/reports.h"
 
 #include <stdlib.h>
@@ -32,7 +33,8 @@ static int run(const struct command *command, char **arguments, GError **error)
     bool uses_default = !options.output && isatty(STDOUT_FILENO);
     struct output output;
 
-    if (*error || !output_open(&output, uses_default ? DEFAULT_PAGE : options.output, true, error))
+    if (*error || (base && !changes_have_one_unit(base, profile, error)) ||
+        !output_open(&output, uses_default ? DEFAULT_PAGE : options.output, true, error))
         return EXIT_TROUBLE;
     report_html(profile, base, output.stream);
     if (output_close(&output, true, error) && uses_default)

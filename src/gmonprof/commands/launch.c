@@ -16,7 +16,7 @@
 #define LIBRARY "libgmonpreload.so"
 
 /* Beside us in the build tree, or in an installation that may have been moved. */
-static char *find_library_directory(void)
+char *launch_find_library(const char *folder, const char *name, GError **error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *here = g_path_get_dirname(self ?: BINDIR "/gmonprof");
@@ -24,10 +24,11 @@ static char *find_library_directory(void)
     const char *const directories[] = {here, g_str_equal(here, BINDIR) ? LIBDIR : sibling, LIBDIR};
 
     for (gsize i = 0; i < G_N_ELEMENTS(directories); i++) {
-        g_autofree char *path = g_build_filename(directories[i], LIBRARY, NULL);
+        g_autofree char *path = g_build_filename(directories[i], i ? folder : "", name, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return g_strdup(directories[i]);
+            return g_steal_pointer(&path);
     }
+    (void)FAIL(error, "cannot find %s beside gmonprof or in " LIBDIR "/%s", name, folder);
     return NULL;
 }
 
@@ -42,10 +43,11 @@ static void add_to_list(const char *variable, const char *item, bool at_front)
 
 bool launch_add_preload(GError **error)
 {
-    g_autofree char *directory = find_library_directory();
+    g_autofree char *path = launch_find_library("", LIBRARY, error);
 
-    if (!directory)
-        return FAIL(error, "cannot find " LIBRARY " beside gmonprof or in " LIBDIR);
+    if (!path)
+        return false;
+    g_autofree char *directory = g_path_get_dirname(path);
     if (strchr(directory, ':'))
         return FAIL(error, "%s: the loader cannot preload from a path with a colon", directory);
     if (strstr(g_getenv("LD_PRELOAD") ?: "", LIBRARY)) /* two copies would fight */
@@ -53,10 +55,10 @@ bool launch_add_preload(GError **error)
 
     /* LD_PRELOAD is split at spaces, and the search path is not. */
     bool has_space = strchr(directory, ' ');
-    g_autofree char *path = g_build_filename(has_space ? "" : directory, LIBRARY, NULL);
+
     if (has_space)
         add_to_list("LD_LIBRARY_PATH", directory, false);
-    add_to_list("LD_PRELOAD", path, true);
+    add_to_list("LD_PRELOAD", has_space ? LIBRARY : path, true);
     return true;
 }
 

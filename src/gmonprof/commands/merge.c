@@ -19,7 +19,7 @@ static bool has_only_recordings(const struct profile *profile, GError **error)
 {
     for (guint i = 0; i < profile->processes->len; i++) {
         const struct process *process = g_ptr_array_index(profile->processes, i);
-        if (!process->has_stacks)
+        if (process->is_gmon_out)
             return FAIL(error, "%s is a gmon.out; export --format gmon adds those up",
                         process->file);
     }

@@ -1,4 +1,5 @@
 #include "commands/cli.h"
+#include "commands/emulate.h"
 #include "commands/launch.h"
 #include "commands/output.h"
 #include "commands/preflight.h"
@@ -16,6 +17,8 @@ static struct {
     char *directory;
     char *rate;
     char *clock;
+    gboolean uses_qemu;
+    struct emulate_options emulation;
 } options;
 
 static const GOptionEntry entries[] = {
@@ -24,11 +27,28 @@ static const GOptionEntry entries[] = {
     {"hz", 0, 0, G_OPTION_ARG_FILENAME, &options.rate,
      "Samples per CPU second, 1 to 10000 (default 250)", "N"},
     {"clock", 0, 0, G_OPTION_ARG_FILENAME, &options.clock, GMON_CLOCK_SUMMARY, "CLOCK"},
+    {"qemu", 0, 0, G_OPTION_ARG_NONE, &options.uses_qemu,
+     "Count instructions under an emulator: for foreign or static programs", NULL},
+    {"period", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.period,
+     "With --qemu, blocks from one burst to the next (default " G_STRINGIFY(
+         GMON_DEFAULT_PERIOD) "); 1 counts them all",
+     "N"},
+    {"burst", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.burst,
+     "With --qemu, blocks in a burst (default " G_STRINGIFY(GMON_DEFAULT_BURST) ")", "N"},
+    {"elf", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.firmware,
+     "With --qemu and a qemu-system command, the firmware (default: its -kernel)", "FILE"},
     {0},
 };
 
 static bool apply_options(const char *directory, GError **error)
 {
+    const struct emulate_options *emulation = &options.emulation;
+
+    if (options.uses_qemu && (options.rate || options.clock))
+        return FAIL(error,
+                    "--qemu counts instructions, so it takes --period and not --hz or --clock");
+    if (!options.uses_qemu && (emulation->period || emulation->burst || emulation->firmware))
+        return FAIL(error, "--period, --burst and --elf need --qemu");
     if (options.rate &&
         !g_ascii_string_to_unsigned(g_strstrip(options.rate), 10, 1, GMON_HIGHEST_RATE, NULL, NULL))
         return FAIL(error, "--hz takes a whole number from 1 to %d, not '%s'", GMON_HIGHEST_RATE,
@@ -43,7 +63,7 @@ static bool apply_options(const char *directory, GError **error)
         g_setenv("GMON_HZ", options.rate, true);
     if (options.clock)
         g_setenv("GMON_CLOCK", options.clock, true);
-    return launch_add_preload(error);
+    return options.uses_qemu || launch_add_preload(error);
 }
 
 static char *output_path_for(const struct recording_file *file)
@@ -106,12 +126,16 @@ static int run(const struct command *command, char **arguments, GError **error)
     g_autofree char *directory = g_canonicalize_filename(options.directory ?: g_getenv("GMON_DIR") ?: ".", NULL);
     if (!apply_options(directory, error))
         return EXIT_CANNOT_RECORD;
-    g_autofree char *obstacle = preflight_find_obstacle(words[0]);
+    g_auto(GStrv) line =
+        options.uses_qemu ? emulate_command(words, &options.emulation, error) : g_strdupv(words);
+    if (!line)
+        return EXIT_CANNOT_RECORD;
+    g_autofree char *obstacle = options.uses_qemu ? NULL : preflight_find_obstacle(words[0]);
     if (obstacle)
         cli_say("%s", obstacle);
 
     guint64 run_id = (guint64)g_random_int() << 32 | g_random_int();
-    int status = launch_and_wait(words, run_id, error);
+    int status = launch_and_wait(line, run_id, error);
     if (!*error && !finish_run(directory, run_id) && !obstacle)
         cli_say("%s left no recording in %s", words[0], directory);
     return launch_mimic(status);
@@ -120,5 +144,5 @@ static int run(const struct command *command, char **arguments, GError **error)
 const struct command record_command = {
     "record", "[--] COMMAND...", "Run a command and profile it",
     "  gmonprof record -- ./app input.txt\n  gmonprof record -o before --hz 2000 -- make -j8\n"
-    "  gmonprof record --clock wall -- ./client\n",
+    "  gmonprof record --clock wall -- ./client\n  gmonprof record --qemu -- ./app.arm64\n",
     run};

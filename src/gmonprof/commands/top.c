@@ -73,10 +73,11 @@ static void draw(const struct profile *profile, const struct summary *summary, G
 {
     const struct screen screen = screen_of(stdout);
     g_autoptr(GPtrArray) totals = totals_by(profile, BY_FUNCTION);
-    struct summary recent = {0};
+    struct summary recent = {.is_exact = summary->is_exact};
     g_autoptr(GArray) rows = find_recent(totals, seen, &recent.weight);
     g_auto(GStrv) sentences = summary_describe(summary);
-    struct table *table = TABLE_NEW("now", "±", "overall", "time", "<function", "<module");
+    struct table *table =
+        TABLE_NEW("now", "±", "overall", summary_amount_title(summary), "<function", "<module");
     guint room =
         screen.height ? MAX(screen.height, HEADING_ROWS + 2) - HEADING_ROWS - 1 : ROWS_IN_A_PIPE;
 
@@ -86,7 +87,7 @@ static void draw(const struct profile *profile, const struct summary *summary, G
         table_add_share(table, &recent, row->recent);
         table_add_margin(table, &recent, row->recent);
         table_add_share(table, summary, row->total->self);
-        table_add_time(table, (double)row->total->self);
+        table_add_weight(table, summary, row->total->self);
         table_add(table, STYLE_FUNCTION, "%s", row->total->name);
         table_add(table, STYLE_FAINT, "%s", module_name_of(row->total->subject));
     }
@@ -96,6 +97,7 @@ static void draw(const struct profile *profile, const struct summary *summary, G
     screen_line(&screen, STYLE_FAINT,
                 !summary->live_processes               ? "the program has ended"
                 : summary->main_process->header.paused ? "sampling is paused; q quits"
+                : summary->counts_instructions         ? "own instructions; q quits"
                                                        : "self time; q quits");
     table_print(table, &screen);
     fflush(stdout);

@@ -134,8 +134,11 @@ bool export_callgrind(struct profile *profile, FILE *out, GError **error)
     fprintf(out,
             "# callgrind format\nversion: 1\ncreator: gmonprof\ncmd: %s\n"
             "desc: Calls: a count of 1 may stand for calls that were not counted\npositions: line\n"
-            "event: ns : %s time in nanoseconds\nevents: ns%s\nsummary: %" G_GUINT64_FORMAT "\n",
-            summary.main_process->command, summary.is_wall_time ? "Wall" : "CPU",
+            "event: %s%s\nsummary: %" G_GUINT64_FORMAT "\n",
+            summary.main_process->command,
+            summary.counts_instructions ? "Ir : Instructions executed\nevents: Ir"
+            : summary.is_wall_time      ? "ns : Wall time in nanoseconds\nevents: ns"
+                                        : "ns : CPU time in nanoseconds\nevents: ns",
             profile->timings->len ? " timed_calls timed_self_ns" : "", summary.weight);
 
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(costs), by_function);

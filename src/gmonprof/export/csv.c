@@ -1,15 +1,7 @@
 /* Samples by address and return address, which the SH-4 calls PC and PR. */
 #include "export/exports.h"
+#include "model/summary.h"
 #include "tallies.h"
-
-static int by_addresses(gconstpointer first, gconstpointer second)
-{
-    const struct gmon_tally *a = first;
-    const struct gmon_tally *b = second;
-
-    return a->to != b->to ? (a->to > b->to) - (a->to < b->to)
-                          : (a->from > b->from) - (a->from < b->from);
-}
 
 /* A stable sort keeps equal counts in the order of their addresses. */
 static int largest_first(gconstpointer first, gconstpointer second)
@@ -45,30 +37,25 @@ bool export_csv(struct profile *profile, FILE *out, GError **error)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct gmon_tally));
     g_autofree guint32 *nearest = g_new(guint32, profile->nodes->len);
-    guint kept = 0;
+    bool counts_instructions = summary_of(profile).counts_instructions;
 
     (void)error;
     for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = &g_array_index(profile->nodes, struct node, i);
         guint32 at = nearest[i] = nearest_in_program(profile, nearest, i);
         guint32 parent = at == NO_NODE ? at : g_array_index(profile->nodes, struct node, at).parent;
         bool has_caller = parent != NO_NODE && nearest[parent] == parent;
         const struct gmon_tally row = {has_caller ? site_of(profile, parent)->address + 1 : 0,
                                        site_of(profile, at)->address,
-                                       g_array_index(profile->nodes, struct node, i).samples};
+                                       counts_instructions ? node->weight : node->samples};
         if (row.amount)
             g_array_append_val(rows, row);
     }
-    g_array_sort(rows, by_addresses);
-    struct gmon_tally *row = (void *)rows->data;
-    for (guint i = 0; i < rows->len; i++) {
-        if (kept && !by_addresses(&row[kept - 1], &row[i]))
-            row[kept - 1].amount += row[i].amount;
-        else
-            row[kept++] = row[i];
-    }
-    g_array_sort(g_array_set_size(rows, kept), largest_first);
+    export_join_tallies(rows);
+    g_array_sort(rows, largest_first);
+    const struct gmon_tally *row = (void *)rows->data;
     fputs("PC,PR,COUNT\n", out);
-    for (guint i = 0; i < kept; i++)
+    for (guint i = 0; i < rows->len; i++)
         fprintf(out,
                 "0x%08" G_GINT64_MODIFIER "x,0x%08" G_GINT64_MODIFIER "x,%" G_GUINT64_FORMAT "\n",
                 row[i].to, row[i].from, row[i].amount);

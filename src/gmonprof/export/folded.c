@@ -1,4 +1,5 @@
 #include "export/exports.h"
+#include "model/summary.h"
 #include "model/tree.h"
 
 enum { NS_PER_MICROSECOND = 1000 };
@@ -17,7 +18,8 @@ bool export_folded(struct profile *profile, FILE *out, GError **error)
     g_autoptr(Tree) tree = tree_of(profile, TREE_TOP_DOWN, 0);
     g_autofree gsize *path_ends = g_new0(gsize, tree->branches->len);
     g_autoptr(GString) path = g_string_new("");
-    guint64 carried = NS_PER_MICROSECOND / 2; /* so that rounding does not change the total */
+    guint64 unit = summary_of(profile).counts_instructions ? 1 : NS_PER_MICROSECOND;
+    guint64 carried = unit / 2; /* so that rounding does not change the total */
 
     (void)error;
     for (const struct branch *branch = g_ptr_array_index(tree->branches, 0);
@@ -26,9 +28,9 @@ bool export_folded(struct profile *profile, FILE *out, GError **error)
         append_name(path, ((const struct function *)branch->subject)->bare_name);
         path_ends[branch->index] = path->len;
         carried += branch->self;
-        if (carried >= NS_PER_MICROSECOND)
-            fprintf(out, "%s %" G_GUINT64_FORMAT "\n", path->str, carried / NS_PER_MICROSECOND);
-        carried %= NS_PER_MICROSECOND;
+        if (carried >= unit)
+            fprintf(out, "%s %" G_GUINT64_FORMAT "\n", path->str, carried / unit);
+        carried %= unit;
     }
     return true;
 }

@@ -1,4 +1,5 @@
 #include "export/exports.h"
+#include "model/summary.h"
 #include "model/tree.h"
 #include "tallies.h"
 
@@ -31,7 +32,8 @@ static void write_profile(const struct profile *profile, FILE *out)
     g_autoptr(GArray) arcs = g_array_new(false, false, sizeof(struct gmon_tally));
     struct gmon_writer writer = {.sink = export_sink(out),
                                  .address_size = sizeof(guint64),
-                                 .big_endian = G_BYTE_ORDER == G_BIG_ENDIAN};
+                                 .big_endian = G_BYTE_ORDER == G_BIG_ENDIAN,
+                                 .counts_instructions = summary_of(profile).counts_instructions};
     bool has_calls = profile->calls->len;
 
     for (guint i = 1; i < tree->branches->len; i++) {

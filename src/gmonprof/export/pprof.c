@@ -126,12 +126,15 @@ static void put_heading(struct encoder *encoder, const struct profile *profile)
 {
     const struct summary summary = summary_of(profile);
     const struct gmon_header *header = &summary.main_process->header;
-    const char *time = summary.is_wall_time ? "wall" : "cpu";
+    const char *type = summary.counts_instructions ? "instructions"
+                       : summary.is_wall_time      ? "wall"
+                                                   : "cpu";
+    const char *unit = summary.counts_instructions ? "count" : "nanoseconds";
     g_auto(GStrv) sentences = summary_describe(&summary);
 
     put_text(encoder, encoder->top, PROFILE_DEFAULT_TYPE, ""); /* string 0 must be empty */
     put_type(encoder, PROFILE_SAMPLE_TYPE, "samples", "count");
-    put_type(encoder, PROFILE_SAMPLE_TYPE, time, "nanoseconds");
+    put_type(encoder, PROFILE_SAMPLE_TYPE, type, unit);
     if (encoder->value_count > VALUE_CALLS)
         put_type(encoder, PROFILE_SAMPLE_TYPE, "calls", "count");
     if (encoder->value_count == VALUES) {
@@ -139,9 +142,9 @@ static void put_heading(struct encoder *encoder, const struct profile *profile)
         put_type(encoder, PROFILE_SAMPLE_TYPE, "timed_self", "nanoseconds");
         put_type(encoder, PROFILE_SAMPLE_TYPE, "timed_total", "nanoseconds");
     }
-    put_text(encoder, encoder->top, PROFILE_DEFAULT_TYPE, time);
-    put_type(encoder, PROFILE_PERIOD_TYPE, time, "nanoseconds");
-    put_number(encoder->top, PROFILE_PERIOD, (guint64)NS_PER_SECOND / MAX(header->rate, 1));
+    put_text(encoder, encoder->top, PROFILE_DEFAULT_TYPE, type);
+    put_type(encoder, PROFILE_PERIOD_TYPE, type, unit);
+    put_number(encoder->top, PROFILE_PERIOD, summary.counts_instructions ? MAX(summary.weight / (summary.samples ?: summary.weight ?: 1), 1) : (guint64)NS_PER_SECOND / MAX(header->rate, 1));
     put_number(encoder->top, PROFILE_TIME, header->start_time);
     for (guint i = 0; sentences[i]; i++)
         put_text(encoder, encoder->top, PROFILE_COMMENT, sentences[i]);

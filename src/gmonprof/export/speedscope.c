@@ -26,7 +26,8 @@ static void print_thread(const struct branch *top, gsize *path_ends, FILE *out)
     g_autoptr(GString) path = g_string_new("");
     g_autoptr(GString) weights = g_string_new("");
 
-    fputs("{\"type\":\"sampled\",\"unit\":\"nanoseconds\",\"name\":", out);
+    fprintf(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"name\":",
+            process_counts_instructions(thread->process) ? "none" : "nanoseconds");
     json_print_text(name, out);
     fprintf(out, ",\"startValue\":0,\"endValue\":%" G_GUINT64_FORMAT ",\"samples\":[", top->total);
     for (const struct branch *branch = top;

@@ -125,13 +125,14 @@ guint64 counts_read(struct profile *profile, struct process *process,
 
     close_open_calls(&reader);
     GMON_FOR_EACH_ENTRY (const struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size) {
-        if (counter->kind == GMON_COUNTER_CALL) {
+        GArray *counts = profile_counts(profile, counter->kind);
+        if (counts) {
             const struct call call = {process,
                                       find_site(context, counter->place[0], counter->address[0]),
                                       find_site(context, counter->place[1], counter->address[1]),
                                       gmon_counter_calls(counter)};
             if (call.count)
-                g_array_append_val(profile->calls, call);
+                g_array_append_val(counts, call);
         } else if (counter->kind == GMON_COUNTER_FUNCTION) {
             read_timing(&reader, counter,
                         find_site(context, counter->place[1], counter->address[1]));

@@ -90,7 +90,8 @@ static void add_bin(struct reader *reader, const struct histogram *histogram, gu
     reader->hits_in_program += found ? count : 0;
     found = MAX(found, 1);
 
-    guint64 weight = count * (guint64)NS_PER_SECOND / histogram->rate;
+    guint64 unit = process_counts_instructions(reader->process) ? 1000000 : (guint64)NS_PER_SECOND;
+    guint64 weight = count * unit / histogram->rate;
     for (guint i = 0; i < found; i++) {
         struct node node = {
             .weight = weight / found + (i < weight % found),
@@ -146,7 +147,12 @@ static bool read_gnu_record(struct reader *reader)
     histogram.high = take_address(reader);
     histogram.bins = take(reader, 4);
     histogram.rate = (guint32)take(reader, 4);
-    return skip(reader, DIMENSION_SIZE) && read_bins(reader, histogram);
+    if (!skip(reader, DIMENSION_SIZE))
+        return false;
+    if (!memcmp(reader->bytes + reader->at - DIMENSION_SIZE, GMON_OUT_INSTRUCTIONS,
+                sizeof GMON_OUT_INSTRUCTIONS))
+        reader->process->header.clock = GMON_CLOCK_INSTRUCTIONS;
+    return read_bins(reader, histogram);
 }
 
 static bool read_gnu(struct reader *reader)
@@ -208,7 +214,7 @@ bool gmon_parse(struct profile *profile, const guint8 *bytes, gsize size, const 
     struct reader reader = {.profile = profile, .program = program, .bytes = bytes, .size = size};
     g_autofree struct gmon_module *record = binary_describe(program);
     reader.process = profile_add_process(profile, &header, file);
-    reader.process->has_stacks = false;
+    reader.process->is_gmon_out = true;
     reader.process->program = profile_module(profile, reader.process, record);
     profile_label_process(profile, reader.process);
     reader.thread = profile_add_thread(profile, reader.process, 0, "[all]");

@@ -64,6 +64,19 @@ static void warn_of_processes(struct profile *profile)
         profile_warn(profile, "these recordings mix wall time with CPU time");
 }
 
+static bool have_one_unit(const struct profile *profile, GError **error)
+{
+    for (guint i = 1; i < profile->processes->len; i++) {
+        const struct process *first = g_ptr_array_index(profile->processes, 0);
+        const struct process *other = g_ptr_array_index(profile->processes, i);
+        if (process_counts_instructions(first) != process_counts_instructions(other))
+            return FAIL(error,
+                        "%s and %s cannot be added up: one is in time, the other in instructions",
+                        first->file, other->file);
+    }
+    return true;
+}
+
 struct profile *load_profile(char *const *paths, const struct load_options *options, GError **error)
 {
     static char *const here[] = {".", NULL};
@@ -79,7 +92,7 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
             return NULL;
     }
     warn_of_processes(profile);
-    if (!symbolize(profile, &options->symbols, error) ||
+    if (!have_one_unit(profile, error) || !symbolize(profile, &options->symbols, error) ||
         !filters_apply(&options->filters, profile, error))
         return NULL;
     timings_count_calls(profile);

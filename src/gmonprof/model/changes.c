@@ -67,6 +67,12 @@ static int largest_first(gconstpointer first, gconstpointer second)
                ?: (fabs(a->growth) < fabs(b->growth)) - (fabs(a->growth) > fabs(b->growth));
 }
 
+bool changes_have_one_unit(const struct profile *old, const struct profile *new, GError **error)
+{
+    return summary_of(old).counts_instructions == summary_of(new).counts_instructions ||
+           FAIL(error, "one profile is in time and the other in instructions");
+}
+
 GPtrArray *changes_between(const struct profile *old, const struct profile *new)
 {
     const struct summary summaries[] = {[OLD] = summary_of(old), [NEW] = summary_of(new)};

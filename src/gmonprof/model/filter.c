@@ -130,20 +130,20 @@ static void sift_nodes(struct sieve *sieve, struct profile *profile)
     }
 }
 
-/* A counted call is a stack of two frames, and belongs to no thread. */
-static void sift_calls(struct sieve *sieve, struct profile *profile, bool is_by_thread)
+/* A counted call is a stack of two frames, and belongs to no thread. So is a range or a branch. */
+static void sift_counts(struct sieve *sieve, GArray *counts, bool is_by_thread)
 {
     guint kept = 0;
 
-    for (guint i = 0; i < profile->calls->len; i++) {
-        struct call call = g_array_index(profile->calls, struct call, i);
+    for (guint i = 0; i < counts->len; i++) {
+        struct call call = g_array_index(counts, struct call, i);
         struct function *callee = call.to->locations[0]->function;
         if (!is_by_thread && call.process->is_selected &&
             passes(sieve, callee, sieve->verdicts[callee->id] | judge_site(sieve, call.from)))
-            g_array_index(profile->calls, struct call, kept++) = call;
+            g_array_index(counts, struct call, kept++) = call;
     }
     sieve->kept_any |= kept > 0;
-    g_array_set_size(profile->calls, kept);
+    g_array_set_size(counts, kept);
 }
 
 static void sift_timings(struct sieve *sieve, struct profile *profile, bool is_by_thread)
@@ -174,8 +174,11 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
     if (!select_threads(filters, profile))
         return FAIL(error, "no process matches '%s'; gmonprof report --by process lists them",
                     filters->process);
+    profile->module_filter = filters->module;
     sift_nodes(&sieve, profile);
-    sift_calls(&sieve, profile, filters->thread);
+    sift_counts(&sieve, profile->calls, filters->thread);
+    sift_counts(&sieve, profile->ranges, filters->thread);
+    sift_counts(&sieve, profile->branches, filters->thread);
     sift_timings(&sieve, profile, filters->thread);
     return sieve.kept_any || filters->may_keep_nothing ||
            FAIL(error, "nothing in the profile passes the filters; gmonprof report --by "

@@ -60,6 +60,8 @@ struct profile *profile_new(void)
         .functions = g_ptr_array_new_with_free_func(g_free),
         .nodes = g_array_new(false, false, sizeof(struct node)),
         .calls = g_array_new(false, false, sizeof(struct call)),
+        .ranges = g_array_new(false, false, sizeof(struct call)),
+        .branches = g_array_new(false, false, sizeof(struct call)),
         .timings = g_array_new(false, false, sizeof(struct timing)),
         .warnings = g_ptr_array_new(),
         .strings = g_string_chunk_new(1 << 14),
@@ -81,6 +83,8 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->functions);
     g_array_unref(profile->nodes);
     g_array_unref(profile->calls);
+    g_array_unref(profile->ranges);
+    g_array_unref(profile->branches);
     g_array_unref(profile->timings);
     g_ptr_array_unref(profile->warnings);
     g_string_chunk_free(profile->strings);
@@ -134,7 +138,7 @@ struct process *profile_add_process(struct profile *profile, const struct gmon_h
                                 .host = "",
                                 .label = "",
                                 .problems = g_ptr_array_new(),
-                                .has_stacks = true,
+
                                 .is_selected = true};
     g_ptr_array_add(profile->processes, process);
     return process;

@@ -1,6 +1,7 @@
 /* The one model that every command works on: the stacks of any number of processes, as a tree of
- * code addresses. Weights are in nanoseconds. All text has been through text_make_safe, but for the
- * paths that are opened. The profile owns everything that it points to. */
+ * code addresses. Weights are in nanoseconds, or all in executed instructions. All text has been
+ * through text_make_safe, but for the paths that are opened. The profile owns everything that it
+ * points to. */
 #ifndef GMONPROF_PROFILE_H
 #define GMONPROF_PROFILE_H
 
@@ -28,7 +29,7 @@ struct process {
     guint32 parts;           /* of a port's profile, that have been read */
     double pooling_variance; /* that a port's full table added to the weights */
     bool is_live;
-    bool has_stacks; /* false for a gmon.out, which has only self time */
+    bool is_gmon_out; /* which has only self time, and no exact addresses */
     bool is_selected;
 };
 
@@ -48,7 +49,8 @@ struct module {
     struct gmon_module *record; /* null for generated code */
     const struct process *first_user;
     GHashTable *sites;
-    bool is_lost; /* its file was not found, so none of its code has a name */
+    struct binary *binary; /* set by symbolize */
+    bool is_lost;          /* its file was not found, so none of its code has a name */
 };
 
 struct function {
@@ -91,6 +93,7 @@ struct node {
     guint32 thread;
 };
 
+/* A counted call, a taken branch, or a run of instructions. */
 struct call {
     const struct process *process;
     const struct site *from;
@@ -118,9 +121,12 @@ struct profile {
     GPtrArray *functions;
     GArray *nodes;
     GArray *calls;
+    GArray *ranges; /* these two as an emulator saw them, in its bursts alone */
+    GArray *branches;
     GArray *timings;
     GPtrArray *warnings;
     guint64 weight_before_filters;
+    const char *module_filter; /* null for none */
 
     GStringChunk *strings;
     GHashTable *modules_by_key;
@@ -161,6 +167,20 @@ struct site *profile_trace_site(struct profile *profile, const char *name, const
 struct function *profile_function(struct profile *profile, const struct function *facts,
                                   const char *scope);
 const struct location *profile_location(struct profile *profile, struct location location);
+
+static inline bool process_counts_instructions(const struct process *process)
+{
+    return process->header.clock == GMON_CLOCK_INSTRUCTIONS;
+}
+
+/* Null for a kind of counter that is not a struct call. */
+static inline GArray *profile_counts(const struct profile *profile, guint32 kind)
+{
+    return kind == GMON_COUNTER_CALL     ? profile->calls
+           : kind == GMON_COUNTER_RANGE  ? profile->ranges
+           : kind == GMON_COUNTER_BRANCH ? profile->branches
+                                         : NULL;
+}
 
 static inline const struct location *site_innermost(const struct site *site)
 {

@@ -7,11 +7,14 @@
 
 enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32, ARCS_PER_TIMING = 32 };
 
-/* A process's nodes are consecutive, and so are its calls and timings. */
+static const enum gmon_counter_kind counted_kinds[] = {GMON_COUNTER_CALL, GMON_COUNTER_RANGE,
+                                                       GMON_COUNTER_BRANCH};
+
+/* A process's nodes are consecutive, and so are its counts of each kind and its timings. */
 struct span {
     const struct process *process;
     guint first_node, end_node;
-    guint first_call, end_call;
+    guint first_count[G_N_ELEMENTS(counted_kinds)], end_count[G_N_ELEMENTS(counted_kinds)];
     guint first_timing, end_timing;
 };
 
@@ -40,19 +43,19 @@ static GArray *find_spans(const struct profile *profile, const struct module *pr
     struct span span = {0};
 
     for (guint i = 0; i < profile->processes->len; i++) {
-        span = (struct span){g_ptr_array_index(profile->processes, i),
-                             span.end_node,
-                             span.end_node,
-                             span.end_call,
-                             span.end_call,
-                             span.end_timing,
-                             span.end_timing};
+        span.process = g_ptr_array_index(profile->processes, i);
+        span.first_node = span.end_node;
+        span.first_timing = span.end_timing;
         while (span.end_node < profile->nodes->len &&
                thread_of(profile, span.end_node)->process == span.process)
             span.end_node++;
-        while (span.end_call < profile->calls->len &&
-               g_array_index(profile->calls, struct call, span.end_call).process == span.process)
-            span.end_call++;
+        for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++) {
+            const GArray *counts = profile_counts(profile, counted_kinds[k]);
+            span.first_count[k] = span.end_count[k];
+            while (span.end_count[k] < counts->len &&
+                   g_array_index(counts, struct call, span.end_count[k]).process == span.process)
+                span.end_count[k]++;
+        }
         while (span.end_timing < profile->timings->len &&
                g_array_index(profile->timings, struct timing, span.end_timing).process ==
                    span.process)
@@ -148,12 +151,15 @@ static void add_counter(struct builder *builder, enum gmon_counter_kind kind, co
 
 static void add_counts(struct builder *builder, const struct span *span)
 {
-    for (guint i = span->first_call; i < span->end_call; i++) {
-        const struct call *call = &g_array_index(builder->profile->calls, struct call, i);
-        const struct gmon_frame ends[] = {frame_of(builder, call->from),
-                                          frame_of(builder, call->to)};
-        add_counter(builder, GMON_COUNTER_CALL, call, ends,
-                    (struct gmon_amounts){call->count, 0, 0}, 0);
+    for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++) {
+        const GArray *counts = profile_counts(builder->profile, counted_kinds[k]);
+        for (guint i = span->first_count[k]; i < span->end_count[k]; i++) {
+            const struct call *call = &g_array_index(counts, struct call, i);
+            const struct gmon_frame ends[] = {frame_of(builder, call->from),
+                                              frame_of(builder, call->to)};
+            add_counter(builder, counted_kinds[k], call, ends,
+                        (struct gmon_amounts){call->count, 0, 0}, 0);
+        }
     }
     for (guint i = span->first_timing; i < span->end_timing; i++) {
         const struct timing *timing = &g_array_index(builder->profile->timings, struct timing, i);
@@ -187,6 +193,7 @@ static void describe(struct builder *builder, const struct process *process)
     *header = process->header;
     memcpy(header->magic, fresh.magic, sizeof fresh.magic);
     header->version = fresh.version;
+    header->is_cross_endian = (header->big_endian != header->is_cross_endian) != fresh.big_endian;
     header->big_endian = fresh.big_endian;
     header->header_size = fresh.header_size;
     header->used = fresh.used;
@@ -222,9 +229,11 @@ static guint64 size_of_span(const struct span *span)
 
     for (guint i = 0; i < process->problems->len; i++)
         size += NOTE_OVERHEAD + strlen(g_ptr_array_index(process->problems, i));
-    return size + (guint64)(span->end_node - span->first_node + span->end_call - span->first_call +
-                            (guint64)(span->end_timing - span->first_timing) * ARCS_PER_TIMING) *
-                      4 * sizeof(struct gmon_arc);
+    guint64 entries = span->end_node - span->first_node +
+                      (guint64)(span->end_timing - span->first_timing) * ARCS_PER_TIMING;
+    for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++)
+        entries += span->end_count[k] - span->first_count[k];
+    return size + entries * 4 * sizeof(struct gmon_arc);
 }
 
 static bool build(const struct profile *profile, const struct span *spans, guint count,

@@ -62,7 +62,11 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->dropped_calls += header->dropped_calls;
         summary->untimed_calls += process->untimed_calls;
         summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
-        summary->has_stacks |= process->has_stacks;
+        summary->counts_instructions = process_counts_instructions(process);
+        summary->is_exact &=
+            summary->counts_instructions && !process->is_gmon_out && header->rate == 1;
+        summary->has_recordings |= !process->is_gmon_out;
+        summary->has_stacks |= !process->is_gmon_out && !summary->counts_instructions;
         if (!process->is_selected)
             continue;
         summary->processes++;
@@ -81,6 +85,7 @@ struct summary summary_of(const struct profile *profile)
 {
     struct summary summary = {
         .unfiltered_weight = profile->weight_before_filters,
+        .is_exact = true,
     };
 
     for (guint i = 0; i < profile->functions->len; i++)
@@ -89,7 +94,14 @@ struct summary summary_of(const struct profile *profile)
 
     add_nodes(&summary, profile);
     add_processes(&summary, profile);
+    if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
+        summary.effective_samples = (double)summary.samples;
     return summary;
+}
+
+char *summary_amount(const struct summary *summary, guint64 weight)
+{
+    return summary->counts_instructions ? text_magnitude(weight) : text_duration((double)weight);
 }
 
 /* Agresti and Coull's form, which stays above zero at 0% and 100%. */
@@ -99,7 +111,7 @@ double summary_error(const struct summary *summary, guint64 weight)
     double share =
         (MIN(summary_share(summary, weight), 1) * summary->effective_samples + 2) / samples;
 
-    return sqrt(share * (1 - share) / samples);
+    return summary->is_exact ? 0 : sqrt(share * (1 - share) / samples);
 }
 
 double summary_time_error(const struct summary *summary, guint64 weight)
@@ -109,6 +121,8 @@ double summary_time_error(const struct summary *summary, guint64 weight)
     whole.weight = summary->unfiltered_weight;
     if (summary->weight)
         whole.effective_samples *= (double)whole.weight / (double)summary->weight;
+    else if (summary->counts_instructions) /* as if each block were one instruction */
+        whole.effective_samples = (double)whole.weight / MAX(summary->main_process->header.rate, 1);
     else
         whole.effective_samples =
             (double)whole.weight / NS_PER_SECOND * summary->main_process->header.rate;
@@ -117,7 +131,8 @@ double summary_time_error(const struct summary *summary, guint64 weight)
 
 const char *summary_clock_name(const struct process *process)
 {
-    static const char *const names[] = {GMON_CLOCK_NAMES, [GMON_CLOCK_INTERRUPT] = "interrupt"};
+    static const char *const names[] = {GMON_CLOCK_NAMES, [GMON_CLOCK_INTERRUPT] = "interrupt",
+                                        [GMON_CLOCK_INSTRUCTIONS] = "instructions"};
     guint32 clock = process->header.clock;
 
     return clock && clock < G_N_ELEMENTS(names) ? names[clock] : "unknown";
@@ -126,17 +141,27 @@ const char *summary_clock_name(const struct process *process)
 static char *describe_totals(const struct summary *summary)
 {
     const struct process *process = summary->main_process;
-    g_autofree char *time = text_duration((double)summary->weight);
+    g_autofree char *amount =
+        summary->is_exact ? text_count(summary->weight) : summary_amount(summary, summary->weight);
     g_autofree char *samples = text_count(summary->samples);
-    GString *line = g_string_new("");
+    g_autofree char *period = text_count(process->header.rate);
+    GString *line = g_string_new(amount);
 
-    g_string_printf(line, "%s of %s time in %s samples", time,
-                    summary->is_wall_time ? "wall" : "CPU", samples);
+    if (!summary->counts_instructions)
+        g_string_append_printf(line, " of %s time in %s samples",
+                               summary->is_wall_time ? "wall" : "CPU", samples);
+    else if (summary->is_exact || !summary->has_recordings)
+        g_string_append(line, summary->is_exact ? " instructions, each counted" : " instructions");
+    else
+        g_string_append_printf(line, " instructions, from %s bursts (one in %s blocks)", samples,
+                               period);
     if (summary->has_stacks)
-        g_string_append_printf(line, " (%s clock, %u Hz); %u process%s, %u thread%s",
-                               summary_clock_name(process), process->header.rate,
-                               summary->processes, summary->processes == 1 ? "" : "es",
-                               summary->threads, summary->threads == 1 ? "" : "s");
+        g_string_append_printf(line, " (%s clock, %u Hz)", summary_clock_name(process),
+                               process->header.rate);
+    if (summary->has_recordings)
+        g_string_append_printf(line, "; %u process%s, %u thread%s", summary->processes,
+                               summary->processes == 1 ? "" : "es", summary->threads,
+                               summary->threads == 1 ? "" : "s");
     return g_string_free(line, false);
 }
 
@@ -179,12 +204,23 @@ static void describe_samples(const struct summary *summary, GPtrArray *lines)
                "estimated");
 }
 
+static void describe_bursts(const struct summary *summary, GPtrArray *lines)
+{
+    g_ptr_array_add(lines, g_strdup("an emulator's profile holds no stacks, and says nothing of "
+                                    "how long an instruction takes"));
+    if (summary->dropped_weight)
+        g_ptr_array_add(lines, g_strdup_printf("%.1f%% was dropped, for lack of room",
+                                               percent(summary->dropped_weight, summary->elapsed)));
+}
+
 static void describe_coverage(const struct summary *summary, GPtrArray *lines)
 {
     guint64 whole = summary->elapsed;
 
     if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)
         describe_port_samples(summary, lines);
+    else if (summary->counts_instructions)
+        describe_bursts(summary, lines);
     else
         describe_samples(summary, lines);
     note_share(lines, summary->paused_weight, whole, "passed while sampling was paused");
@@ -199,13 +235,13 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
                 time));
     }
     if (summary->dropped_calls)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("%" G_GUINT64_FORMAT
-                                        " calls were not counted, for lack of room%s",
-                                        summary->dropped_calls,
-                                        summary->main_process->header.clock == GMON_CLOCK_INTERRUPT
-                                            ? " or during a flush"
-                                            : ""));
+        g_ptr_array_add(
+            lines, g_strdup_printf("%" G_GUINT64_FORMAT " %s were not counted, for lack of room%s",
+                                   summary->dropped_calls,
+                                   summary->counts_instructions ? "ranges and branches" : "calls",
+                                   summary->main_process->header.clock == GMON_CLOCK_INTERRUPT
+                                       ? " or during a flush"
+                                       : ""));
     if (summary->untimed_calls)
         g_ptr_array_add(lines,
                         g_strdup_printf("%" G_GUINT64_FORMAT
@@ -227,7 +263,7 @@ char **summary_describe(const struct summary *summary)
 
     g_ptr_array_add(lines, g_strdup(process->command[0] ? process->command : process->label));
     g_ptr_array_add(lines, describe_totals(summary));
-    if (summary->has_stacks)
+    if (summary->has_recordings)
         describe_coverage(summary, lines);
     else
         g_ptr_array_add(lines, g_strdup("a gmon.out holds no stacks, so total time is self time"));

@@ -28,6 +28,9 @@ struct summary {
     guint killed_processes;
     const struct process *main_process;
     bool is_wall_time;
+    bool counts_instructions;
+    bool is_exact;       /* every instruction was counted */
+    bool has_recordings; /* and not only gmon.out files */
     bool has_stacks;
     bool has_calls;
 };
@@ -37,6 +40,15 @@ struct summary summary_of(const struct profile *profile);
 static inline double summary_share(const struct summary *summary, guint64 weight)
 {
     return summary->weight ? (double)weight / (double)summary->weight : 0;
+}
+
+/* A weight with its unit. To g_free. */
+char *summary_amount(const struct summary *summary, guint64 weight);
+
+/* For a column of those. */
+static inline const char *summary_amount_title(const struct summary *summary)
+{
+    return summary->counts_instructions ? "instr." : "time";
 }
 
 /* The standard error of that share. */

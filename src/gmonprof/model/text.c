@@ -51,6 +51,15 @@ char *text_duration(double nanoseconds)
     return size > 0 ? g_strdup_printf("%.0f ns", nanoseconds) : g_strdup("0");
 }
 
+char *text_magnitude(guint64 count)
+{
+    double size = (double)count;
+
+    if (size >= 1e9)
+        return g_strdup_printf("%.2f G", size / 1e9);
+    return size >= 1e6 ? g_strdup_printf("%.1f M", size / 1e6) : text_count(count);
+}
+
 char *text_count(guint64 count)
 {
     GString *text = g_string_new("");

@@ -12,6 +12,9 @@ char *text_hex(const guint8 *bytes, gsize size);
 /* A time in the unit that suits it. */
 char *text_duration(double nanoseconds);
 
+/* Such as 12.3 M. */
+char *text_magnitude(guint64 count);
+
 /* With thousands separated. */
 char *text_count(guint64 count);
 

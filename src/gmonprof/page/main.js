@@ -6,6 +6,8 @@ const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("data").textContent);
 const profile = new Profile(data.profile);
 const base = data.base ? new Profile(data.base) : null;
+const amount = profile.data.countsInstructions ? magnitude : duration;
+const AMOUNT_TITLE = profile.data.countsInstructions ? "instructions" : "time";
 const state = {
   view: "flame",
   /** @type {Set<Fn> | null} */
@@ -73,9 +75,9 @@ function describe(frame) {
   const whole = profile.root.total;
   const share = `${percent(frame.total, whole)}% ±${percent(1.96 * profile.error(frame.total), whole)}`;
   const old = state.view === "diff" ? timeInBase(frame) : NaN;
-  const before = isNaN(old) ? "" : `, was ${duration(old)}`;
+  const before = isNaN(old) ? "" : `, was ${amount(old)}`;
   const where = frame.fn.module ? ` in ${frame.fn.module}` : "";
-  element("details").textContent = `${duration(frame.total)}${before} (${share})  ${frame.fn.name}${where}`;
+  element("details").textContent = `${amount(frame.total)}${before} (${share})  ${frame.fn.name}${where}`;
 }
 
 const faint = () => "faint";
@@ -91,7 +93,7 @@ function timeColumns(title, field) {
   return [
     { title, key, text: (row) => `${percent(key(row), profile.root.total)}%` },
     { title: "±", key, text: (row) => percent(1.96 * profile.error(key(row)), profile.root.total), style: faint },
-    { title: `${title} time`, key, text: (row) => duration(key(row)) },
+    { title: `${title} ${AMOUNT_TITLE}`, key, text: (row) => amount(key(row)) },
   ];
 }
 
@@ -127,8 +129,8 @@ const DIFF_COLUMNS = [
     text: (row) => `${row.isReal ? "* " : ""}${row.growth > 0 ? "+" : ""}${percent(row.growth, base?.whole ?? 0)}%`,
     style: (row) => (!row.isReal ? "faint" : row.growth > 0 ? "worse" : "better"),
   },
-  { title: "Old self", key: (row) => row.times[0], text: (row) => duration(row.times[0]) },
-  { title: "New self", key: (row) => row.times[1], text: (row) => duration(row.times[1]) },
+  { title: "Old self", key: (row) => row.times[0], text: (row) => amount(row.times[0]) },
+  { title: "New self", key: (row) => row.times[1], text: (row) => amount(row.times[1]) },
   ...NAME_COLUMNS,
 ];
 

@@ -1,9 +1,10 @@
-// Trees and totals. Times are in nanoseconds.
+// Trees and totals. Times are in nanoseconds, or in executed instructions.
 
 /** `group` is set for unnamed code that has no match in the other build.
  * @typedef {{name: string, module: string, calls: number, group?: string}} Fn */
 /** @typedef {{samples: number, summary: string[], functions: [string, string, number, string?][],
- *             timings: {function: number}[], nodes: number[], threads: string[]}} Data */
+ *             timings: {function: number}[], nodes: number[], threads: string[],
+ *             isExact: number, countsInstructions: number}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
 const NODE_FIELDS = 3;
@@ -124,6 +125,7 @@ class Profile {
 
   /** The standard error of a time, as in the terminal reports. @param {number} time */
   error(time) {
+    if (this.data.isExact) return 0;
     const samples = this.data.samples;
     const share = ((time / (this.whole || 1)) * samples + 2) / (samples + 4);
     return this.whole * Math.sqrt((share * (1 - share)) / (samples + 4));
@@ -142,6 +144,12 @@ function duration(time) {
   if (size >= 1e6) return `${(time / 1e6).toFixed(1)} ms`;
   if (size >= 1e3) return `${(time / 1e3).toFixed(1)} µs`;
   return size ? `${time.toFixed(0)} ns` : "0";
+}
+
+/** @param {number} count */
+function magnitude(count) {
+  if (count >= 1e9) return `${(count / 1e9).toFixed(2)} G`;
+  return count >= 1e6 ? `${(count / 1e6).toFixed(1)} M` : count.toLocaleString("en");
 }
 
 /** @param {number} part @param {number} whole */

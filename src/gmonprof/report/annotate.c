@@ -67,7 +67,7 @@ static void add_row(const struct report *report, struct table *table, const stru
         table_add_share(table, &report->summary, total->self);
         table_add_margin(table, &report->summary, total->self);
         table_add_share(table, &report->summary, total->total);
-        table_add_time(table, (double)total->total);
+        table_add_weight(table, &report->summary, total->total);
     }
     for (guint i = 0; !total && i < 4; i++)
         table_add(table, STYLE_PLAIN, "%s", "");
@@ -96,7 +96,8 @@ static void print_file(const struct report *report, const GPtrArray *lines, guin
         location->file ?: "no line information; build with -g, or install the debug package",
         remark, NULL);
     g_autofree char *safe_heading = text_make_safe(heading);
-    struct table *table = TABLE_NEW("self", "±", "total", "time", "line", "<source");
+    struct table *table =
+        TABLE_NEW("self", "±", "total", summary_amount_title(&report->summary), "line", "<source");
     guint length = g_strv_length(source);
     guint next =
         function->file == location->file && function->line <= location->line ? function->line : 0;
@@ -121,7 +122,7 @@ static void print_file(const struct report *report, const GPtrArray *lines, guin
     table_print(table, &report->screen);
 }
 
-static void write_json(json_object *json, const GPtrArray *lines)
+static void write_json(const struct report *report, json_object *json, const GPtrArray *lines)
 {
     json_object *rows = json_set_array(json, "lines");
 
@@ -130,8 +131,8 @@ static void write_json(json_object *json, const GPtrArray *lines)
         json_object *row = json_append_object(rows);
         json_set_text(row, "file", location_of(lines, i)->file);
         json_set_count(row, "line", location_of(lines, i)->line);
-        json_set_seconds(row, "self_seconds", (double)total->self);
-        json_set_seconds(row, "total_seconds", (double)total->total);
+        json_set_weight(row, "self_", &report->summary, total->self);
+        json_set_weight(row, "total_", &report->summary, total->total);
     }
 }
 
@@ -159,7 +160,7 @@ void report_annotated(const struct report *report, const struct function *functi
             g_ptr_array_add(lines, g_ptr_array_index(all, i));
     g_ptr_array_sort(lines, in_source_order);
     if (json)
-        write_json(json, lines);
+        write_json(report, json, lines);
     for (guint first = 0, end = 0; !json && first < lines->len; first = end) {
         while (end < lines->len && location_of(lines, end)->file == location_of(lines, first)->file)
             end++;

@@ -72,7 +72,7 @@ static void add_json(const struct report *report, json_object *rows,
     json_object *row = json_append_object(rows);
 
     json_set_function(row, neighbour->function);
-    json_set_seconds(row, "seconds", (double)neighbour->weight);
+    json_set_weight(row, "", &report->summary, neighbour->weight);
     json_set_real(row, "percent", 100 * summary_share(&report->summary, neighbour->weight));
     json_set_real(row, "error", 100 * summary_margin(&report->summary, neighbour->weight));
     if (neighbour->calls)
@@ -82,14 +82,14 @@ static void add_json(const struct report *report, json_object *rows,
 static void print_list(const struct report *report, const char *title, const GArray *list)
 {
     const struct summary *summary = &report->summary;
-    struct table *table =
-        TABLE_NEW("share", "±", "time", summary->has_calls ? "calls" : NULL, title, "<module");
+    struct table *table = TABLE_NEW("share", "±", summary_amount_title(&report->summary),
+                                    summary->has_calls ? "calls" : NULL, title, "<module");
 
     for (guint i = 0; i < report_rows(report, list->len); i++) {
         const struct neighbour *neighbour = &g_array_index(list, struct neighbour, i);
         table_add_share(table, summary, neighbour->weight);
         table_add_margin(table, summary, neighbour->weight);
-        table_add_time(table, (double)neighbour->weight);
+        table_add_weight(table, &report->summary, neighbour->weight);
         if (summary->has_calls)
             table_add_count(table, neighbour->calls);
         table_add(table, STYLE_FUNCTION, "%s", neighbour->function->name);

@@ -19,10 +19,10 @@ static void write_json(const struct report *report, const struct summary *old,
         json_object *row = json_append_object(rows);
         json_set_text(row, "name", change->name);
         json_set_text(row, "module", change->module);
-        json_set_seconds(row, "old_self_seconds", (double)change->self[OLD]);
-        json_set_seconds(row, "new_self_seconds", (double)change->self[NEW]);
-        json_set_seconds(row, "old_total_seconds", (double)change->total[OLD]);
-        json_set_seconds(row, "new_total_seconds", (double)change->total[NEW]);
+        json_set_weight(row, "old_self_", &report->summary, change->self[OLD]);
+        json_set_weight(row, "new_self_", &report->summary, change->self[NEW]);
+        json_set_weight(row, "old_total_", &report->summary, change->total[OLD]);
+        json_set_weight(row, "new_total_", &report->summary, change->total[NEW]);
         json_set_real(row, "change_percent", percent_of(change->growth, old));
         json_set_real(row, "noise_percent", percent_of(change->noise, old));
         json_object_object_add(row, "significant", json_object_new_boolean(change_is_real(change)));
@@ -32,15 +32,18 @@ static void write_json(const struct report *report, const struct summary *old,
 static void print_heading(const struct report *report, const struct summary *old)
 {
     const struct summary *new = &report->summary;
-    g_autofree char *before = text_duration((double)old->weight);
-    g_autofree char *after = text_duration((double)new->weight);
+    g_autofree char *before = summary_amount(&report->summary, old->weight);
+    g_autofree char *after = summary_amount(&report->summary, new->weight);
     g_autofree char *line =
         g_strdup_printf("%s -> %s (%+.1f%%)", before, after,
                         percent_of((double)new->weight - (double)old->weight, old));
 
     screen_line(&report->screen, STYLE_BOLD, line);
-    screen_line(&report->screen, STYLE_PLAIN,
-                "Self time; changes are shares of the old total; * is beyond sampling error.");
+    screen_line(
+        &report->screen, STYLE_PLAIN,
+        new->counts_instructions
+            ? "Own instructions; changes are shares of the old total; * is beyond sampling error."
+            : "Self time; changes are shares of the old total; * is beyond sampling error.");
     fputc('\n', report->screen.out);
 }
 
@@ -61,8 +64,8 @@ static void print_table(const struct report *report, const struct summary *old,
         table_add(table, style, "%s", change_is_real(change) ? "*" : "");
         table_add(table, style, "%+.1f%%", percent_of(change->growth, old));
         table_add(table, STYLE_FAINT, "±%.1f", percent_of(change->noise, old));
-        table_add_time(table, (double)change->self[OLD]);
-        table_add_time(table, (double)change->self[NEW]);
+        table_add_weight(table, &report->summary, change->self[OLD]);
+        table_add_weight(table, &report->summary, change->self[NEW]);
         table_add(table, STYLE_FUNCTION, "%s", change->name);
         table_add(table, STYLE_FAINT, "%s", change->module);
     }

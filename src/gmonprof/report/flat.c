@@ -52,10 +52,10 @@ static void write_json(const struct report *report, enum grouping grouping, cons
 
         add_subject_json(row, grouping, total);
         json_set_count(row, "samples", total->samples);
-        json_set_seconds(row, "self_seconds", (double)total->self);
+        json_set_weight(row, "self_", summary, total->self);
         json_set_real(row, "self_percent", 100 * summary_share(summary, total->self));
         json_set_real(row, "self_error", 100 * summary_margin(summary, total->self));
-        json_set_seconds(row, "total_seconds", (double)total->total);
+        json_set_weight(row, "total_", summary, total->total);
         json_set_real(row, "total_percent", 100 * summary_share(summary, total->total));
         json_set_real(row, "total_error", 100 * summary_margin(summary, total->total));
         json_seal_last(rows);
@@ -113,22 +113,22 @@ static void print_table(const struct report *report, enum grouping grouping,
     bool has_total_time = has_total && (!report->screen.width || report->screen.width >= 100);
     bool has_calls = grouping == BY_FUNCTION && summary->has_calls;
     struct table *table =
-        TABLE_NEW("self", "±", "time", has_total ? "total" : NULL, has_total ? "±" : NULL,
-                  has_total_time ? "time" : NULL, has_calls ? "calls" : NULL, kinds[grouping].title,
-                  kinds[grouping].detail_title);
+        TABLE_NEW("self", "±", summary_amount_title(summary), has_total ? "total" : NULL,
+                  has_total ? "±" : NULL, has_total_time ? summary_amount_title(summary) : NULL,
+                  has_calls ? "calls" : NULL, kinds[grouping].title, kinds[grouping].detail_title);
 
     for (guint i = 0; i < report_rows(report, totals->len); i++) {
         const struct total *total = g_ptr_array_index(totals, i);
 
         table_add_share(table, summary, total->self);
         table_add_margin(table, summary, total->self);
-        table_add_time(table, (double)total->self);
+        table_add_weight(table, summary, total->self);
         if (has_total) {
             table_add_share(table, summary, total->total);
             table_add_margin(table, summary, total->total);
         }
         if (has_total_time)
-            table_add_time(table, (double)total->total);
+            table_add_weight(table, summary, total->total);
         if (has_calls)
             table_add_count(table, ((const struct function *)total->subject)->calls);
         if (grouping == BY_LINE)

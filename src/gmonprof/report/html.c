@@ -96,7 +96,8 @@ static void print_profile(const struct profile *profile, const struct profile *o
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     struct list threads = {numbers, items};
 
-    fprintf(out, "{\"samples\":%.0f,\"summary\":[", summary.effective_samples);
+    fprintf(out, "{\"samples\":%.0f,\"isExact\":%d,\"countsInstructions\":%d,\"summary\":[",
+            summary.effective_samples, summary.is_exact, summary.counts_instructions);
     for (guint i = 0, count = g_strv_length(sentences); i < count + profile->warnings->len; i++) {
         fputs(i ? "," : "", out);
         json_print_text(i < count ? sentences[i] : g_ptr_array_index(profile->warnings, i - count),

@@ -28,6 +28,18 @@ void json_set_seconds(json_object *object, const char *key, double nanoseconds)
     json_set_real(object, key, nanoseconds / NS_PER_SECOND);
 }
 
+void json_set_weight(json_object *object, const char *prefix, const struct summary *summary,
+                     guint64 weight)
+{
+    g_autofree char *key =
+        g_strconcat(prefix, summary->counts_instructions ? "instructions" : "seconds", NULL);
+
+    if (summary->counts_instructions)
+        json_set_count(object, key, weight);
+    else
+        json_set_seconds(object, key, (double)weight);
+}
+
 json_object *json_set_array(json_object *object, const char *key)
 {
     json_object *array = json_object_new_array_ext(1);
@@ -66,19 +78,20 @@ json_object *json_of_summary(const struct summary *summary, const struct profile
 
     json_set_text(object, "command", summary->main_process->command);
     json_set_text(object, "clock", summary_clock_name(summary->main_process));
-    json_set_count(object, "hz", summary->main_process->header.rate);
+    json_set_count(object, summary->counts_instructions ? "period" : "hz",
+                   summary->main_process->header.rate);
     json_set_count(object, "processes", summary->processes);
     json_set_count(object, "threads", summary->threads);
-    json_set_seconds(object, "seconds", (double)summary->weight);
+    json_set_weight(object, "", summary, summary->weight);
     json_set_count(object, "samples", summary->samples);
-    json_set_seconds(object, "elapsed_seconds", (double)summary->elapsed);
-    json_set_seconds(object, "sampled_seconds", (double)summary->sampled_weight);
-    json_set_seconds(object, "estimated_seconds", (double)summary->estimated_weight);
-    json_set_seconds(object, "paused_seconds", (double)summary->paused_weight);
-    json_set_seconds(object, "unrecorded_children_seconds", (double)summary->unrecorded_children);
-    json_set_seconds(object, "cut_seconds", (double)summary->cut_weight);
+    json_set_weight(object, "elapsed_", summary, summary->elapsed);
+    json_set_weight(object, "sampled_", summary, summary->sampled_weight);
+    json_set_weight(object, "estimated_", summary, summary->estimated_weight);
+    json_set_weight(object, "paused_", summary, summary->paused_weight);
+    json_set_weight(object, "unrecorded_children_", summary, summary->unrecorded_children);
+    json_set_weight(object, "cut_", summary, summary->cut_weight);
     json_set_count(object, "cut_stacks", summary->cut_samples);
-    json_set_seconds(object, "dropped_seconds", (double)summary->dropped_weight);
+    json_set_weight(object, "dropped_", summary, summary->dropped_weight);
     json_set_count(object, "dropped_stacks", summary->dropped_samples);
     json_set_count(object, "dropped_calls", summary->dropped_calls);
     json_set_count(object, "untimed_calls", summary->untimed_calls);

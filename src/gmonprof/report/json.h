@@ -12,6 +12,9 @@ void json_set_text(json_object *object, const char *key, const char *text);
 void json_set_count(json_object *object, const char *key, guint64 count);
 void json_set_real(json_object *object, const char *key, double real);
 void json_set_seconds(json_object *object, const char *key, double nanoseconds);
+/* The key is the prefix and then "seconds" or "instructions". */
+void json_set_weight(json_object *object, const char *prefix, const struct summary *summary,
+                     guint64 weight);
 
 /* Each returns the new member. */
 json_object *json_set_array(json_object *object, const char *key);

@@ -27,14 +27,14 @@ json_object *report_function_heading(const struct report *report, const struct f
         json_object *object = json_append_object(json_object_object_get(report->json, "functions")
                                                      ?: json_set_array(report->json, "functions"));
         json_set_function(object, function);
-        json_set_seconds(object, "self_seconds", (double)self);
-        json_set_seconds(object, "total_seconds", (double)total);
+        json_set_weight(object, "self_", &report->summary, self);
+        json_set_weight(object, "total_", &report->summary, total);
         if (function->calls)
             json_set_count(object, "calls", function->calls);
         return object;
     }
-    g_autofree char *self_time = text_duration((double)self);
-    g_autofree char *total_time = text_duration((double)total);
+    g_autofree char *self_time = summary_amount(&report->summary, self);
+    g_autofree char *total_time = summary_amount(&report->summary, total);
     g_autofree char *calls = text_count(function->calls);
     g_autofree char *line =
         g_strdup_printf("%s%s%s: self %s (%.1f%%), total %s (%.1f%%)%s%s", function->name,

@@ -152,6 +152,13 @@ void table_add_margin(struct table *table, const struct summary *summary, guint6
     table_add(table, STYLE_FAINT, "±%.1f", 100 * summary_margin(summary, weight));
 }
 
+void table_add_weight(struct table *table, const struct summary *summary, guint64 weight)
+{
+    g_autofree char *text = summary_amount(summary, weight);
+
+    table_add(table, STYLE_PLAIN, "%s", text);
+}
+
 void table_add_time(struct table *table, double nanoseconds)
 {
     g_autofree char *text = text_duration(nanoseconds);

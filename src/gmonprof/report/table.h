@@ -51,6 +51,7 @@ struct table *table_new(const char *const *titles, gsize count);
 void table_add(struct table *table, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void table_add_share(struct table *table, const struct summary *summary, guint64 weight);
 void table_add_margin(struct table *table, const struct summary *summary, guint64 weight);
+void table_add_weight(struct table *table, const struct summary *summary, guint64 weight);
 void table_add_time(struct table *table, double nanoseconds);
 void table_add_count(struct table *table, guint64 count);
 

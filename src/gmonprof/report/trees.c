@@ -11,11 +11,11 @@ static void add_json(const struct report *report, json_object *rows, const struc
 
     json_set_count(row, "depth", branch->depth - 1);
     json_set_function(row, branch->subject);
-    json_set_seconds(row, "total_seconds", (double)branch->total);
+    json_set_weight(row, "total_", &report->summary, branch->total);
     json_set_real(row, "total_percent", 100 * summary_share(&report->summary, branch->total));
     json_set_real(row, "total_error", 100 * summary_margin(&report->summary, branch->total));
     if (has_self)
-        json_set_seconds(row, "self_seconds", (double)branch->self);
+        json_set_weight(row, "self_", &report->summary, branch->self);
     json_seal_last(rows);
 }
 
@@ -26,7 +26,7 @@ static void add_row(const struct report *report, struct table *table, const stru
 
     table_add_share(table, &report->summary, branch->total);
     table_add_margin(table, &report->summary, branch->total);
-    table_add_time(table, (double)branch->total);
+    table_add_weight(table, &report->summary, branch->total);
     if (has_self)
         table_add_share(table, &report->summary, branch->self);
     table_add(table, STYLE_FUNCTION, "%*s%s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "",
@@ -43,7 +43,8 @@ void report_tree(const struct report *report, enum tree_shape shape, double leas
     json_object *rows = report->json ? json_set_array(report->json, "tree") : NULL;
     struct table *table =
         rows ? NULL
-             : TABLE_NEW("total", "±", "time", has_self ? "self" : NULL,
+             : TABLE_NEW("total", "±", summary_amount_title(&report->summary),
+                         has_self ? "self" : NULL,
                          has_self ? "<function, then what it calls" : "<function, then its callers",
                          "<module");
     guint count = 0;

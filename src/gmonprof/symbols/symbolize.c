@@ -111,6 +111,7 @@ static void name_module(struct namer *namer, struct module *module)
         module->record ? NULL : perf_map_read(namer->profile, module->first_user);
     GHashTableIter sites;
 
+    module->binary = binary;
     module->is_lost = module->record && !binary;
     namer->module = module;
     g_hash_table_remove_all(namer->functions);

@@ -1,0 +1,86 @@
+#include "code_map.h"
+
+#include "guest.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct mapping {
+    guint64 start;
+    guint64 end;
+    guint64 offset;
+    const char *path; /* null for no file, or once `binary` has been looked for */
+    const struct binary *binary;
+};
+
+static atomic_bool is_fresh;
+static char *listing;
+static GArray *mappings;
+
+void code_map_expire(void)
+{
+    atomic_store_explicit(&is_fresh, false, memory_order_relaxed);
+}
+
+/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+static struct mapping parse_line(char *line)
+{
+    struct mapping mapping = {.start = g_ascii_strtoull(line, &line, 16)};
+
+    mapping.end = g_ascii_strtoull(line + 1, &line, 16);
+    mapping.offset = g_ascii_strtoull(line + strlen(" rwxp "), &line, 16);
+    mapping.path = strchr(line, '/');
+    return mapping;
+}
+
+/* The old list stays if the guest has left no descriptor to read a new one with. */
+static void read_mappings(void)
+{
+    char *text = NULL;
+
+    mappings = mappings ?: g_array_new(false, false, sizeof(struct mapping));
+    if (!g_file_get_contents("/proc/self/maps", &text, NULL, NULL)) {
+        code_map_expire();
+        return;
+    }
+    g_free(listing);
+    listing = text;
+    g_array_set_size(mappings, 0);
+    for (char *line; (line = strsep(&text, "\n")) && *line;) {
+        struct mapping mapping = parse_line(line);
+        g_array_append_val(mappings, mapping);
+    }
+}
+
+static int compare_to_mapping(const void *key, const void *member)
+{
+    const struct mapping *mapping = member;
+    guint64 address = (guintptr)key;
+
+    return (address >= mapping->end) - (address < mapping->start);
+}
+
+const struct binary *code_map_find(const void *host_address, guint64 *address)
+{
+    if (guest.is_system)
+        return binary_holds(guest.program, *address) ? guest.program : NULL;
+    if (!atomic_exchange(&is_fresh, true))
+        read_mappings();
+
+    struct mapping *mapping = mappings->len ? bsearch(host_address, mappings->data, mappings->len,
+                                                      sizeof *mapping, compare_to_mapping)
+                                            : NULL;
+    if (!mapping)
+        return NULL;
+    if (mapping->path) {
+        /* The program may be deleted or rebuilt while it runs. */
+        g_autofree char *deleted = g_strconcat(guest.program->path, " (deleted)", NULL);
+        mapping->binary =
+            g_str_equal(mapping->path, deleted) ? guest.program : binary_open(mapping->path);
+        mapping->path = NULL;
+    }
+    guint64 offset = mapping->offset + ((guintptr)host_address - mapping->start);
+    return mapping->binary && binary_address_of(mapping->binary, offset, address) ? mapping->binary
+                                                                                  : NULL;
+}

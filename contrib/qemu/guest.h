@@ -1,0 +1,21 @@
+/* What QEMU is running, and how it was started. */
+#ifndef GMONQEMU_GUEST_H
+#define GMONQEMU_GUEST_H
+
+#include "binaries.h"
+
+struct guest {
+    bool is_system;
+    const struct binary *program; /* or the firmware */
+    char **words;                 /* QEMU's command line */
+    char **command;               /* the guest's, which is the tail of it */
+    guintptr host_offset;         /* in user mode, from a guest's address to the host's */
+};
+
+extern struct guest guest;
+
+/* Each returns false, after saying why, if there is no ELF file to profile. */
+bool guest_find_firmware(void);
+bool guest_find_program(const char *path);
+
+#endif

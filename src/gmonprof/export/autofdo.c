@@ -1,0 +1,57 @@
+/* AutoFDO's text, and llvm-profgen's, which is the same less one section. */
+#include "export/exports.h"
+#include "export/feedback.h"
+
+#define HEX "%" G_GINT64_MODIFIER "x"
+
+/* With a null separator, the rows have one address. */
+static void print_section(const GArray *tallies, const char *separator, guint64 base, FILE *out)
+{
+    fprintf(out, "%u\n", tallies->len);
+    for (guint i = 0; i < tallies->len; i++) {
+        const struct gmon_tally *tally = &g_array_index(tallies, struct gmon_tally, i);
+        if (separator)
+            fprintf(out, HEX "%s", tally->from - base, separator);
+        fprintf(out, HEX ":%" G_GUINT64_FORMAT "\n", tally->to - base, tally->amount);
+    }
+}
+
+/* Both readers look only at the ranges by default, so a plain sample is a range of its own. */
+static const GArray *ranges_of(const struct feedback *feedback)
+{
+    return feedback->ranges->len ? feedback->ranges : feedback->addresses;
+}
+
+static guint64 first_loaded_address(const struct binary *binary)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD)
+            return segment.p_vaddr;
+    return 0;
+}
+
+bool export_autofdo(struct profile *profile, FILE *out, GError **error)
+{
+    g_autoptr(Feedback) feedback = feedback_collect(profile, error);
+
+    if (!feedback)
+        return false;
+    guint64 base = first_loaded_address(feedback->binary);
+    print_section(ranges_of(feedback), "-", base, out);
+    print_section(feedback->addresses, NULL, base, out);
+    print_section(feedback->branches, "->", base, out);
+    return true;
+}
+
+bool export_profgen(struct profile *profile, FILE *out, GError **error)
+{
+    g_autoptr(Feedback) feedback = feedback_collect(profile, error);
+
+    if (!feedback)
+        return false;
+    print_section(ranges_of(feedback), "-", 0, out);
+    print_section(feedback->branches, "->", 0, out);
+    return true;
+}

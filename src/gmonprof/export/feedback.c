@@ -1,0 +1,107 @@
+#include "export/feedback.h"
+
+#include "export/exports.h"
+#include "model/summary.h"
+#include "model/totals.h"
+
+static const struct module *choose_filtered(const struct profile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) totals = totals_by(profile, BY_MODULE);
+    g_autoptr(GString) paths = g_string_new("");
+    const struct module *chosen = NULL;
+    guint matches = 0;
+    bool is_exact = false;
+
+    for (guint i = 0; i < totals->len; i++) {
+        const struct total *total = g_ptr_array_index(totals, i);
+        const struct module *module = total->subject;
+        if (!total->self || !module || !module->record)
+            continue;
+        bool has_the_name = g_str_equal(module->name, profile->module_filter) ||
+                            g_str_equal(module->path, profile->module_filter);
+        g_string_append_printf(paths, "%s%s", paths->len ? ", " : "", module->path);
+        if (is_exact && !has_the_name)
+            continue;
+        matches = has_the_name && !is_exact ? 1 : matches + 1;
+        is_exact = has_the_name;
+        chosen = module;
+    }
+    if (matches == 1)
+        return chosen;
+    (void)FAIL(error, "this format is for one binary, and '%s' matches %s", profile->module_filter,
+               matches ? paths->str : "none");
+    return NULL;
+}
+
+static const struct module *choose_module(struct profile *profile, GError **error)
+{
+    if (profile->module_filter)
+        return choose_filtered(profile, error);
+
+    const struct process *process = export_choose_process(profile, "--module picks another");
+    if (!process)
+        (void)FAIL(error, "the recording has no samples, so it does not name its program");
+    return process ? process->program : NULL;
+}
+
+static GArray *collect_addresses(const struct profile *profile, const struct module *module)
+{
+    GArray *tallies = g_array_new(false, false, sizeof(struct gmon_tally));
+    bool counts_instructions = summary_of(profile).counts_instructions;
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct site *site = profile_site_at(profile, node->site);
+        const struct gmon_tally tally = {site->address, site->address,
+                                         counts_instructions ? node->weight : node->samples};
+        if (site->module == module && tally.amount)
+            g_array_append_val(tallies, tally);
+    }
+    export_join_tallies(tallies);
+    return tallies;
+}
+
+static GArray *collect_pairs(const GArray *counts, const struct module *module)
+{
+    GArray *tallies = g_array_new(false, false, sizeof(struct gmon_tally));
+
+    for (guint i = 0; i < counts->len; i++) {
+        const struct call *pair = &g_array_index(counts, struct call, i);
+        const struct gmon_tally tally = {pair->from->address, pair->to->address, pair->count};
+        if (pair->from->module == module && pair->to->module == module)
+            g_array_append_val(tallies, tally);
+    }
+    export_join_tallies(tallies);
+    return tallies;
+}
+
+struct feedback *feedback_collect(struct profile *profile, GError **error)
+{
+    if (!summary_of(profile).has_recordings) {
+        (void)FAIL(error, "a gmon.out has no exact addresses; use the recording (gmon.rec)");
+        return NULL;
+    }
+    const struct module *module = choose_module(profile, error);
+    if (!module)
+        return NULL;
+
+    g_autoptr(Feedback) feedback = g_new(struct feedback, 1);
+    *feedback = (struct feedback){module->binary, collect_addresses(profile, module),
+                                  collect_pairs(profile->ranges, module),
+                                  collect_pairs(profile->branches, module)};
+    if (!feedback->addresses->len)
+        (void)FAIL(error, "no samples are in %s; --module picks another binary", module->path);
+    else if (!feedback->binary)
+        (void)FAIL(error, "this format needs the very file that ran as %s", module->path);
+    else
+        return g_steal_pointer(&feedback);
+    return NULL;
+}
+
+void feedback_free(struct feedback *feedback)
+{
+    g_array_unref(feedback->addresses);
+    g_array_unref(feedback->ranges);
+    g_array_unref(feedback->branches);
+    g_free(feedback);
+}

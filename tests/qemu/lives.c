@@ -1,0 +1,91 @@
+/* The ways in which a guest's code comes and goes. The first argument picks one. */
+#include "host.h"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+static volatile unsigned sink;
+
+/* Its instructions are in proportion to `units`. */
+#define WORKER(name)                                                                               \
+    __attribute__((noipa)) void name(long units)                                                   \
+    {                                                                                              \
+        for (long i = 0; i < units * 100000; i++)                                                  \
+            sink = sink + 1;                                                                       \
+    }
+
+#ifdef WORK
+WORKER(WORK)
+#else
+WORKER(before)
+WORKER(after)
+WORKER(in_child)
+WORKER(in_thread)
+
+static void *thread_body(void *number)
+{
+    prctl(PR_SET_NAME, number ? "large" : "small");
+    in_thread(number ? 3 : 1);
+    return NULL;
+}
+
+static void *brief_body(void *unused)
+{
+    in_thread(1);
+    return unused;
+}
+
+static void call_library(const char *path, const char *function, long units)
+{
+    void *library = dlopen(path, RTLD_NOW);
+    ((void (*)(long))dlsym(library, function))(units);
+    dlclose(library);
+}
+
+static void show_surroundings(char **arguments)
+{
+    for (; *arguments; arguments++)
+        printf("[%s]\n", *arguments);
+    for (char **entry = environ; *entry; entry++)
+        printf("%s\n", *entry);
+    SHOW(dup(0));
+}
+
+int main(int count, char **arguments)
+{
+    const char *way = count > 1 ? arguments[1] : "";
+
+    if (!strcmp(way, "second image")) {
+        after(2);
+        show_surroundings(arguments);
+        return 7;
+    }
+    before(1);
+    if (!strcmp(way, "threads")) {
+        run_threads(2, thread_body);
+    } else if (!strcmp(way, "many threads")) {
+        for (int i = 0; i < 100; i++)
+            run_threads(3, brief_body);
+    } else if (!strcmp(way, "libraries")) {
+        for (int i = 0; i < 2; i++) {
+            call_library("./libfirst.so", "first_work", 1);
+            call_library("./libother.so", "other_work", 2);
+        }
+    } else if (!strcmp(way, "fork")) {
+        IN_CHILD
+        in_child(3);
+    } else if (!strcmp(way, "exec")) {
+        execl("/no/such/program", "none", NULL);
+        int program = open(arguments[0], O_RDONLY | O_CLOEXEC);
+        char *path = realpath(arguments[0], NULL);
+        if (program >= 0 && chdir("/") == 0)
+            execle(path, "new name", "second image", "a,b c", "", NULL, (char *[]){"A=1,2", NULL});
+    } else if (!strcmp(way, "system")) {
+        SHOW(system("exit 3"));
+    } else if (!strcmp(way, "signal")) {
+        raise((int)strtol(arguments[2], NULL, 10));
+    }
+    after(2);
+    return 0;
+}
+#endif
