@@ -301,10 +301,11 @@ include tests/preload/local.am
 include tests/gmonprof/local.am
 include tests/counting/local.am
 include tests/ports/local.am
+include tests/qemu/local.am
 include docs/local.am
 endif
 
 # `dist` copies whole folders, in which the build and Python may have left things.
 dist-hook:
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \
-		-o -name '*.log' -o -name '*.trs' \) -prune -exec rm -rf {} +
+		-o -name 'test_*.log' -o -name unit.log -o -name '*.trs' \) -prune -exec rm -rf {} +

@@ -5,12 +5,13 @@ import tempfile
 
 import bench
 import counting
+import emulation
 import sampling
 import scale
 
 
 def main(wanted):
-    parts = {part.__name__: part for part in sampling.PARTS + scale.PARTS + counting.PARTS}
+    parts = {part.__name__: part for part in sampling.PARTS + scale.PARTS + counting.PARTS + emulation.PARTS}
     if set(wanted) - set(parts):
         sys.exit(f"the parts are: {' '.join(parts)}")
     print("| measure | gmonpreload | beside | ratio | target |\n|---|---|---|---|---|")

@@ -52,6 +52,15 @@ class Page(Case):
         browser.click("#reset")
         self.assertEqual(self.row(1)["main"], 60)
 
+    def test_an_emulators_profile_is_in_instructions(self):
+        self.need("qemu-x86_64")
+        self.gmonprof("record", "--qemu", "--period", 1, self.compile("qemu/known.c"))
+        self.show().press("/", *"rare")
+        self.browser.click("#show-table")
+        row, = (row for row in self.table() if "rare" in row)
+        self.assertIn("400", row)
+        self.assertNotRegex(self.browser.text("body"), r"\d (s|ms|us|ns)\b")
+
     def test_search_marks_frames_and_filters_the_table(self):
         browser = self.show()
         browser.press("/", *"DEFL|save")

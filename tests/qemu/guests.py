@@ -1,16 +1,13 @@
 """What the emulator's tests share."""
 import re
-import sys
 from collections import Counter, namedtuple
 
-from harness import BUILD, GMONPROF, TESTS, Case
+from harness import BUILD, GMONPROF, Case
 
 PLUGIN = BUILD / "libgmonqemu.so"
-ROUNDS = 10000  # known.c's default
+ENTRIES = {"run": 1, "decide": 10000, "spin": 10000, "common": 9900, "rare": 100}  # in known.c, by default
 Feedback = namedtuple("Feedback", "ranges addresses branches")
 Instruction = namedtuple("Instruction", "address text")
-
-sys.path.append(str(TESTS / "ports"))
 
 
 class GuestCase(Case):

@@ -1,7 +1,5 @@
 /* Every count is known: of each hundred rounds, 99 call `common` and one calls `rare`.
  * With -DLIBRARY it is the work alone, and with -DCALLER the rest. */
-#include <stdlib.h>
-
 #define SEPARATE __attribute__((noinline))
 
 void run(long rounds);
@@ -44,6 +42,8 @@ SEPARATE void run(long rounds)
 #endif
 
 #ifndef LIBRARY
+#include <stdlib.h>
+
 int main(int count, char **arguments)
 {
     run(count > 1 ? strtol(arguments[1], NULL, 10) : 10000);

@@ -1,7 +1,6 @@
 /* The ways in which a guest's code comes and goes. The first argument picks one. */
 #include "host.h"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 
 static volatile unsigned sink;
@@ -73,7 +72,9 @@ int main(int count, char **arguments)
         }
     } else if (!strcmp(way, "fork")) {
         IN_CHILD
-        in_child(3);
+        {
+            in_child(3);
+        }
     } else if (!strcmp(way, "exec")) {
         execl("/no/such/program", "none", NULL);
         int program = open(arguments[0], O_RDONLY | O_CLOEXEC);

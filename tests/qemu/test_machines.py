@@ -2,10 +2,8 @@
 import re
 from collections import Counter
 
-from guests import ROUNDS, GuestCase
+from guests import ENTRIES, GuestCase
 from harness import BUILD
-
-ENTRIES = {"run": 1, "decide": ROUNDS, "spin": ROUNDS, "common": ROUNDS * 99 // 100, "rare": ROUNDS // 100}
 
 
 class Machine:
@@ -119,5 +117,5 @@ class Powerpc(Machine, GuestCase):
 
 
 class Aarch64OnQemu10(Aarch64):
-    emulator = BUILD / "qemu10/bin/qemu-execve-aarch64"  # from tools/fetch-qemu-10
+    emulator = BUILD / "qemu10/bin/qemu-execve-aarch64"  # from tools/fetch-qemu-10, which needs micromamba
     named_emulator = emulator, "-L", "/usr/aarch64-linux-gnu"

@@ -5,6 +5,8 @@
 #include "conventions.h"
 #include "model/profile.h"
 
+#include <string.h>
+
 struct machine {
     guint16 code;
     guint8 class;
@@ -118,7 +120,8 @@ char **emulate_command(char **command, const struct emulate_options *options, GE
     } else {
         /* QEMU takes no script, but the plugin follows an exec of one. */
         bool is_script = !program_inspect(path, &program);
-        const char *starter = is_script ? "/usr/bin/env" : path;
+        bool is_plain_path = strchr(command[0], '/') && command[0][0] != '-';
+        const char *starter = is_script ? "/usr/bin/env" : is_plain_path ? command[0] : path;
         if (is_script)
             program_inspect(starter, &program);
         if (!add_emulator(line, starter, &program, error))

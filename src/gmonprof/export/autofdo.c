@@ -16,12 +16,6 @@ static void print_section(const GArray *tallies, const char *separator, guint64 
     }
 }
 
-/* Both readers look only at the ranges by default, so a plain sample is a range of its own. */
-static const GArray *ranges_of(const struct feedback *feedback)
-{
-    return feedback->ranges->len ? feedback->ranges : feedback->addresses;
-}
-
 static guint64 first_loaded_address(const struct binary *binary)
 {
     GElf_Phdr segment;
@@ -39,7 +33,9 @@ bool export_autofdo(struct profile *profile, FILE *out, GError **error)
     if (!feedback)
         return false;
     guint64 base = first_loaded_address(feedback->binary);
-    print_section(ranges_of(feedback), "-", base, out);
+    if (!feedback->ranges->len)
+        profile_warn(profile, "these samples have no branches, so give AutoFDO --use_lbr=false");
+    print_section(feedback->ranges, "-", base, out);
     print_section(feedback->addresses, NULL, base, out);
     print_section(feedback->branches, "->", base, out);
     return true;
@@ -51,7 +47,8 @@ bool export_profgen(struct profile *profile, FILE *out, GError **error)
 
     if (!feedback)
         return false;
-    print_section(ranges_of(feedback), "-", 0, out);
+    /* A plain sample is a range of its own. */
+    print_section(feedback->ranges->len ? feedback->ranges : feedback->addresses, "-", 0, out);
     print_section(feedback->branches, "->", 0, out);
     return true;
 }

@@ -2,34 +2,30 @@
 
 #include "export/exports.h"
 #include "model/summary.h"
-#include "model/totals.h"
 
+/* A module's whole name wins over a name that only contains it. */
 static const struct module *choose_filtered(const struct profile *profile, GError **error)
 {
-    g_autoptr(GPtrArray) totals = totals_by(profile, BY_MODULE);
+    g_autofree bool *has_weight = g_new0(bool, profile->modules->len);
+    g_autoptr(GPtrArray) exact = g_ptr_array_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
     g_autoptr(GString) paths = g_string_new("");
-    const struct module *chosen = NULL;
-    guint matches = 0;
-    bool is_exact = false;
 
-    for (guint i = 0; i < totals->len; i++) {
-        const struct total *total = g_ptr_array_index(totals, i);
-        const struct module *module = total->subject;
-        if (!total->self || !module || !module->record)
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        struct module *module = profile_site_at(profile, node->site)->module;
+        if (!node->weight || !module || !module->record || has_weight[module->id])
             continue;
-        bool has_the_name = g_str_equal(module->name, profile->module_filter) ||
-                            g_str_equal(module->path, profile->module_filter);
-        g_string_append_printf(paths, "%s%s", paths->len ? ", " : "", module->path);
-        if (is_exact && !has_the_name)
-            continue;
-        matches = has_the_name && !is_exact ? 1 : matches + 1;
-        is_exact = has_the_name;
-        chosen = module;
+        has_weight[module->id] = true;
+        g_string_append_printf(paths, "%s%s", all->len ? ", " : "", module->path);
+        g_ptr_array_add(all, module);
+        if (g_str_equal(module->name, profile->module_filter))
+            g_ptr_array_add(exact, module);
     }
-    if (matches == 1)
-        return chosen;
+    if (all->len == 1 || exact->len == 1)
+        return g_ptr_array_index(all->len == 1 ? all : exact, 0);
     (void)FAIL(error, "this format is for one binary, and '%s' matches %s", profile->module_filter,
-               matches ? paths->str : "none");
+               all->len ? paths->str : "none");
     return NULL;
 }
 

@@ -86,6 +86,10 @@ static void add_bin(struct reader *reader, const struct histogram *histogram, gu
         addresses[found] = histogram->low + (guint64)MIN(offset, (double)G_MAXINT64);
         found += binary_find_symbol(reader->program, addresses[found]) != NULL;
     }
+    if (!found) { /* a function may end with the bin's first byte */
+        addresses[0] = histogram->low + (guint64)MIN(width * (double)bin, (double)G_MAXINT64);
+        found = binary_find_symbol(reader->program, addresses[0]) != NULL;
+    }
     reader->hits += count;
     reader->hits_in_program += found ? count : 0;
     found = MAX(found, 1);

@@ -113,7 +113,8 @@ static void print_file(const struct report *report, const GPtrArray *lines, guin
             next = MAX(number, CONTEXT_LINES + 1) - CONTEXT_LINES;
         }
         add_context(report, table, source, length, next, number);
-        add_row(report, table, g_ptr_array_index(lines, i), number, text);
+        add_row(report, table, g_ptr_array_index(lines, i), number,
+                number || !location->file ? text : "(code that the compiler gave no line)");
         next = number ? number + 1 : 0;
     }
     add_context(report, table, source, length, next, next ? next + CONTEXT_LINES : 0);
