@@ -130,7 +130,8 @@ libgmonpreload_so_SOURCES += src/preload/arch/aarch64_count.S
 endif
 libgmonpreload_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
 libgmonpreload_so_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
-libgmonpreload_so_LDFLAGS = -shared -Wl,-soname,libgmonpreload.so \
+PRELOAD_SONAME = libgmonpreload.so
+libgmonpreload_so_LDFLAGS = -shared -Wl,-soname,$(PRELOAD_SONAME) \
 	-Wl,-z,now,-z,defs,-z,nodelete,--version-script=$(srcdir)/src/preload/libgmonpreload.sym
 libgmonpreload_so_LDADD = libcore.a
 EXTRA_libgmonpreload_so_DEPENDENCIES = src/preload/libgmonpreload.sym
@@ -296,6 +297,7 @@ EXTRA_PROGRAMS =
 EXTRA_DIST += tests
 
 if WITH_GMONPROF
+include tests/install/local.am
 include tests/spine/local.am
 include tests/preload/local.am
 include tests/gmonprof/local.am
