@@ -206,6 +206,7 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/model/stacks.h \
 	src/gmonprof/model/summary.c \
 	src/gmonprof/model/summary.h \
+	src/gmonprof/model/summary_text.c \
 	src/gmonprof/model/text.c \
 	src/gmonprof/model/text.h \
 	src/gmonprof/model/timings.c \
@@ -225,6 +226,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/report/json.h \
 	src/gmonprof/report/report.c \
 	src/gmonprof/report/reports.h \
+	src/gmonprof/report/screen.c \
+	src/gmonprof/report/screen.h \
 	src/gmonprof/report/table.c \
 	src/gmonprof/report/table.h \
 	src/gmonprof/report/timings.c \

@@ -58,21 +58,32 @@ static struct binary *read_binary(const char *path, const struct stat *file)
     return binary;
 }
 
+/* Under binaries_lock. Each is also kept by the name that its mappings take if it is deleted. */
+static GHashTable *opened;
+
+static const struct binary *find_or_read(const char *path, const struct stat *file)
+{
+    g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s",
+                                           (guint64)file->st_ino, time_of(file), path);
+    struct binary *binary = g_hash_table_lookup(opened, key);
+
+    if (!binary && (binary = read_binary(path, file))) {
+        g_hash_table_insert(opened, g_steal_pointer(&key), binary);
+        g_hash_table_insert(opened, g_strconcat(path, " (deleted)", NULL), binary);
+    }
+    return binary;
+}
+
 const struct binary *binary_open(const char *path)
 {
-    static GHashTable *opened;
     g_autofree char *real_path = realpath(path, NULL);
     struct stat file;
+    bool exists = real_path && stat(real_path, &file) == 0 && S_ISREG(file.st_mode);
 
-    if (!real_path || stat(real_path, &file) != 0 || !S_ISREG(file.st_mode))
-        return NULL;
-    g_autofree char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %s",
-                                           (guint64)file.st_ino, time_of(&file), real_path);
     g_mutex_lock(&binaries_lock);
-    opened = opened ?: g_hash_table_new(g_str_hash, g_str_equal);
-    struct binary *binary = g_hash_table_lookup(opened, key);
-    if (!binary && (binary = read_binary(real_path, &file)))
-        g_hash_table_insert(opened, g_steal_pointer(&key), binary);
+    opened = opened ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const struct binary *binary =
+        exists ? find_or_read(real_path, &file) : g_hash_table_lookup(opened, path);
     g_mutex_unlock(&binaries_lock);
     return binary;
 }

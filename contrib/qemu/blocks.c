@@ -34,8 +34,8 @@ static void find_ends(struct block *block)
     /* A slot that begins a page is a block of its own. */
     block->branch = block->last - (has_delay_slot ? block->sizes[MAX(block->count, 2) - 2] : 0);
     /* QEMU 7.2 lists an instruction that it has left out for crossing a page. A string instruction
-     * with a repeat prefix starts again in the same way. */
-    block->may_stop_short = (machine == EM_X86_64 || machine == EM_386) && block->count > 1;
+     * with a repeat prefix starts again in the same way, for each repetition. */
+    block->may_stop_short = machine == EM_X86_64 || machine == EM_386;
 }
 
 const struct block *block_describe(const struct qemu_block *translated)

@@ -28,14 +28,17 @@ static void leave_block(struct follower *follower, const struct block *next)
     bool is_near = next && next->binary == block->binary;
     bool stopped_short = is_near && block->may_stop_short && next->start == block->last;
     bool runs_on = stopped_short || (is_near && next->start == block->end);
+    guint count = block->count - stopped_short;
 
-    tables_charge(follower->tables, block, block->count - stopped_short, follower->weight,
-                  follower->samples);
-    follower->samples = 0;
     follower->block = NULL;
+    if (count)
+        tables_charge(follower->tables, block, count, follower->weight, follower->samples);
+    else if (follower->range_start == block) /* a range starts with the last repetition */
+        follower->range_start = NULL;
+    follower->samples = count ? 0 : follower->samples;
     if (is_near && !runs_on)
         tables_count_branch(follower->tables, block, next);
-    if (!runs_on || (!follower->blocks_left && settings.period > 1))
+    if (follower->range_start && (!runs_on || (!follower->blocks_left && settings.period > 1)))
         tables_count_range(follower->tables, g_steal_pointer(&follower->range_start), block);
 }
 
@@ -59,13 +62,30 @@ static void end_thread(gpointer data)
 
 static GPrivate ending = G_PRIVATE_INIT(end_thread);
 
-/* The first burst comes anywhere in a period, so that short threads get their share. */
+/* The gap varies by half either way, so that it does not fall into step with a loop. */
+static gint32 choose_gap(struct follower *follower)
+{
+    gint32 gap = (gint32)(settings.period - settings.burst);
+
+    return gap ? gap + g_rand_int_range(follower->random, -(gap / 2), gap / 2 + 1) : 0;
+}
+
+/* As if the bursts had always been going on, so that a short thread gets its share and no more. */
+static gint32 choose_first_gap(struct follower *follower)
+{
+    for (;;) {
+        gint32 gap = g_rand_int_range(follower->random, 0, (gint32)(settings.period / 2 * 3 + 2));
+        if (gap < choose_gap(follower) + (gint32)settings.burst)
+            return gap;
+    }
+}
+
 static struct follower *begin_thread(void)
 {
     struct follower *follower = g_new0(struct follower, 1);
 
     follower->random = g_rand_new_with_seed((guint32)g_get_monotonic_time() * 0x9e3779b1U);
-    blocks_to_skip = g_rand_int_range(follower->random, 0, (gint32)settings.period);
+    blocks_to_skip = choose_first_gap(follower);
     g_private_set(&ending, follower);
     return follower;
 }
@@ -84,14 +104,6 @@ static bool begin_burst(struct follower *follower)
     follower->blocks_left = settings.burst;
     follower->samples = settings.period > 1;
     return true;
-}
-
-/* The gap varies by half either way, so that it does not fall into step with a loop. */
-static gint64 choose_gap(struct follower *follower)
-{
-    gint32 gap = (gint32)(settings.period - settings.burst);
-
-    return gap ? gap + g_rand_int_range(follower->random, -(gap / 2), gap / 2 + 1) : 0;
 }
 
 static void enter_block(struct follower *follower, const struct block *block)

@@ -34,13 +34,14 @@ static struct mapping parse_line(char *line)
     return mapping;
 }
 
-/* The old list stays if the guest has left no descriptor to read a new one with. */
+/* /proc/self is empty once the first thread has ended. The old list stays if the guest has left no
+ * descriptor to read a new one with. */
 static void read_mappings(void)
 {
     char *text = NULL;
 
     mappings = mappings ?: g_array_new(false, false, sizeof(struct mapping));
-    if (!g_file_get_contents("/proc/self/maps", &text, NULL, NULL)) {
+    if (!g_file_get_contents("/proc/thread-self/maps", &text, NULL, NULL)) {
         code_map_expire();
         return;
     }
@@ -73,13 +74,8 @@ const struct binary *code_map_find(const void *host_address, guint64 *address)
                                             : NULL;
     if (!mapping)
         return NULL;
-    if (mapping->path) {
-        /* The program may be deleted or rebuilt while it runs. */
-        g_autofree char *deleted = g_strconcat(guest.program->path, " (deleted)", NULL);
-        mapping->binary =
-            g_str_equal(mapping->path, deleted) ? guest.program : binary_open(mapping->path);
-        mapping->path = NULL;
-    }
+    if (mapping->path)
+        mapping->binary = binary_open(g_steal_pointer(&mapping->path));
     guint64 offset = mapping->offset + ((guintptr)host_address - mapping->start);
     return mapping->binary && binary_address_of(mapping->binary, offset, address) ? mapping->binary
                                                                                   : NULL;

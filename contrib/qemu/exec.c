@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SCRIPT_LINE_SIZE = 256, MOST_INTERPRETERS = 4, READ_STEP = 256 };
@@ -55,7 +56,7 @@ bool exec_is_call(gint64 number)
     return number == numbers.execve || number == numbers.execveat;
 }
 
-/* `memory` is /proc/self/mem, where a bad address is an error and not a fault. */
+/* `memory` is /proc/thread-self/mem, where a bad address is an error and not a fault. */
 static gssize read_guest(int memory, guint64 address, void *bytes, gsize size)
 {
     return pread(memory, bytes, size,
@@ -104,7 +105,8 @@ static char *resolve(int directory, const char *path)
         return g_strdup(guest.program->path);
     return path[0] == '/' || directory == AT_FDCWD
                ? g_strdup(path)
-               : g_strdup_printf("/proc/self/fd/%d%s%s", directory, path[0] ? "/" : "", path);
+               : g_strdup_printf("/proc/thread-self/fd/%d%s%s", directory, path[0] ? "/" : "",
+                                 path);
 }
 
 /* Puts a script's interpreter in its place, as the kernel would. */
@@ -139,6 +141,14 @@ static bool is_executable(const char *path)
     return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
 }
 
+/* Only the kernel can give a program those rights. */
+static bool is_set_id(const char *path)
+{
+    struct stat file;
+
+    return stat(path, &file) == 0 && file.st_mode & (S_ISUID | S_ISGID);
+}
+
 static bool is_for_guest(const GElf_Ehdr *header)
 {
     const GElf_Ehdr *ours = &guest.program->header;
@@ -152,7 +162,7 @@ static bool is_for_guest(const GElf_Ehdr *header)
 void exec_follow(gint64 number, const guint64 arguments[4])
 {
     bool has_directory = number == find_numbers().execveat;
-    int memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    int memory = open("/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
     g_autofree char *given = read_text(memory, arguments[has_directory]);
     g_auto(GStrv) words = read_list(memory, arguments[has_directory + 1]);
     g_auto(GStrv) environment = read_list(memory, arguments[has_directory + 2]);
@@ -170,7 +180,7 @@ void exec_follow(gint64 number, const guint64 arguments[4])
     bursts_conclude();
     store_finish();
     const struct binary *program = binary_open(path);
-    if (program && is_for_guest(&program->header)) {
+    if (program && is_for_guest(&program->header) && !is_set_id(path)) {
         store_give_up_names();
         relaunch(program->path, words, environment);
     }

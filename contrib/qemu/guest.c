@@ -18,7 +18,7 @@ static void read_words(void)
     guest.command = guest.words = g_strv_builder_end(words);
 }
 
-bool guest_find_firmware(void)
+void guest_find_firmware(void)
 {
     const char *path = settings.firmware;
 
@@ -34,19 +34,17 @@ bool guest_find_firmware(void)
         complain("%s is not a readable ELF file; name the firmware's with elf=FILE, or gmonprof "
                  "record --elf FILE",
                  path);
-    return guest.program;
 }
 
-bool guest_find_program(const char *path)
+void guest_find_program(const char *path)
 {
     read_words();
     guest.program = path ? binary_open(path) : NULL;
     if (!guest.program) {
         complain("%s is not a readable ELF file, so it is not profiled", path ?: "the program");
-        return false;
+        return;
     }
     for (char **word = guest.words; word[0] && word[1] && guest.command == guest.words; word++)
         if (!g_str_equal(word[0], "-0") && binary_open(word[1]) == guest.program)
             guest.command = word + 1;
-    return true;
 }

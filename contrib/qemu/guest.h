@@ -14,8 +14,8 @@ struct guest {
 
 extern struct guest guest;
 
-/* Each returns false, after saying why, if there is no ELF file to profile. */
-bool guest_find_firmware(void);
-bool guest_find_program(const char *path);
+/* Each says why if there is no ELF file to profile, and leaves `program` null. */
+void guest_find_firmware(void);
+void guest_find_program(const char *path);
 
 #endif

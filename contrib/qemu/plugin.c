@@ -107,7 +107,13 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int count
     if (is_installed) /* by both QEMU_PLUGIN and -plugin */
         return 0;
     is_installed = true;
-    if (!settings_read(count, arguments) || (info->is_system && !guest_find_firmware()))
+    if (!settings_read(count, arguments))
+        return -EINVAL;
+    if (info->is_system)
+        guest_find_firmware();
+    else if (settings.firmware)
+        complain("an ELF file is named only for a qemu-system command");
+    if (info->is_system ? !guest.program : settings.firmware != NULL)
         return -EINVAL;
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
     qemu_plugin_register_atexit_cb(plugin, on_end, NULL);

@@ -4,6 +4,7 @@
 #include "guest.h"
 #include "settings.h"
 
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -73,6 +74,35 @@ static char **split_environment(GStrvBuilder *line, char **wanted)
     return g_strv_builder_end(host);
 }
 
+/* Its handler queues a signal and then blocks them all, even the one that glibc lets no one else.
+ */
+static bool has_queued_signal(void)
+{
+    enum { GLIBC_OWN_SIGNAL = 33 };
+    sigset_t mask;
+
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    return sigismember(&mask, GLIBC_OWN_SIGNAL) == 1;
+}
+
+/* A signal that QEMU has taken would be lost, so QEMU must deliver it and make the call again. From
+ * here on it takes none, but for the faults that other threads need in order to run. */
+static void replace_image(const char *emulator, char **command, char **environment)
+{
+    struct sigaction actions[NSIG] = {0};
+    bool is_reset[NSIG] = {false};
+
+    for (int number = 1; number < NSIG; number++)
+        if (number != SIGSEGV && number != SIGBUS &&
+            sigaction(number, NULL, &actions[number]) == 0 && actions[number].sa_handler != SIG_IGN)
+            is_reset[number] = signal(number, SIG_DFL) != SIG_ERR;
+    if (!has_queued_signal())
+        execve(emulator, command, environment);
+    for (int number = 1; number < NSIG; number++)
+        if (is_reset[number])
+            sigaction(number, &actions[number], NULL);
+}
+
 void relaunch(const char *path, char **words, char **environment)
 {
     g_autoptr(GStrvBuilder) line = g_strv_builder_new();
@@ -84,7 +114,7 @@ void relaunch(const char *path, char **words, char **environment)
     g_strv_builder_add_many(line, "-0", words[0] ?: "", path, NULL);
     g_strv_builder_addv(line, (const char **)words + (words[0] != NULL));
     g_auto(GStrv) command = g_strv_builder_end(line);
-    g_autofree char *emulator = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *emulator = g_file_read_link("/proc/thread-self/exe", NULL);
     if (emulator)
-        execve(emulator, command, host_environment);
+        replace_image(emulator, command, host_environment);
 }

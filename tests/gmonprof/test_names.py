@@ -83,6 +83,23 @@ class Names(Case):
                              ({"exported", f"libdemo.so+{extents['hidden'].start:#x}"}, ""))
             self.assertIn("libdemo.so is stripped", self.gmonprof("report", "run").out)
 
+    def test_a_stripped_static_program_is_grouped_too(self):
+        program = self.compile("qemu/known.c", "-static")
+        extent = self.extents(program)["decide"]
+        self.succeed("strip", program)
+        self.sample(program, extent)
+        self.assertEqual(self.outermost()[0], {f"known+{extent.start:#x}"})
+
+    def test_lines_of_discarded_code_are_not_used(self):
+        source = self.dir / "lines.c"
+        source.write_text("volatile long s;\nvoid unused(void)\n{\n" + "s += 3;\n" * 600 +
+                          "}\nint main(void)\n{\n" + "s *= s + 5;\n" * 9 + "}\n")
+        for compiler in "gcc", "clang":
+            program = self.compile(source, "-ffunction-sections", "-Wl,--gc-sections", compiler=compiler)
+            self.sample(program, self.extents(program)["main"])
+            lines = {row["line"] for row in self.json("annotate", "main", "run")["functions"][0]["lines"]}
+            self.assertEqual(lines - {606, 616}, set(range(607, 616)), compiler)
+
     def test_assembly_labels_reach_to_the_next_symbol_unless_stripped(self):
         binary = self.build(source="gmonprof/programs/labels.S")
         first = int(re.search(r"(\w+) T first", self.succeed("nm", binary).out)[1], 16)

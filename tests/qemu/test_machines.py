@@ -77,6 +77,9 @@ class Machine:
         self.assertAlmostEqual(units["other_work"] / units["first_work"], 2, 2)
         self.assertEqual(set(self.instructions("--module", "libother")) & set(units), {"other_work"})
 
+    def test_a_thread_that_outlives_main(self):
+        self.assertEqual(self.live("main ends"), {"before": 1, "after": 2})
+
     def test_fork(self):
         self.assertEqual(self.live("fork"), {"before": 1, "in_child": 3, "after": 2})
         self.assertEqual(len(self.report("--by", "process")["processes"]), 2)

@@ -79,15 +79,53 @@ class Settings(GuestCase):
         self.assertIn("apt-get install qemu-user", result.err)
 
 
+class Instructions(GuestCase):
+    def test_a_repeated_string_instruction_counts_once_and_is_no_branch(self):
+        program = self.build("repeats.c")
+        self.count_all(program)
+        address, = (address for address, text in self.disassemble(program)["main"] if text.startswith("rep"))
+        ranges, executions, branches = self.feedback(program)
+        self.assertEqual(executions[address], 100)
+        self.assertEqual(sum(count for (start, end), count in ranges.items() if start <= address <= end), 100)
+        self.assertNotIn(address, {source for source, _ in branches})
+
+
 class Processes(GuestCase):
     def test_a_script_and_its_pipeline(self):
         self.build("known.c", "-static", output="a, b")
-        script = self.dir / "script"
+        script = self.dir / "a=b"
         script.write_text('#!/bin/sh\n"./a, b" | "./a, b"\necho "$1"\n')
         script.chmod(0o755)
-        self.assertEqual(self.count_all("./script", "-x y").out, "-x y\n")
+        self.assertEqual(self.count_all("./a=b", "-x y").out, "-x y\n")
         address = self.disassemble("a, b")["rare"][0].address
         self.assertEqual(self.feedback("a, b", "--module", "a, b").addresses[address], 200)
+
+    def test_a_signal_during_an_exec_is_not_lost(self):
+        self.assertEqual(self.record(self.build("lives.c"), "terminate").out, "status = 15\n" * 20)
+
+    def test_a_guest_with_no_descriptors_or_rights(self):
+        self.succeed("timeout", "100", GMONPROF, "record", "--qemu", "--period", 1, self.build("lives.c"), "short")
+        totals = self.instructions()
+        self.assertAlmostEqual(totals["after"] / totals["before"], 2, 2)
+        self.assertEqual(totals["[dropped]"], 0)
+
+    def test_a_library_that_is_deleted_while_in_use(self):
+        for name in "first", "other":
+            self.build("lives.c", "-shared", "-fPIC", f"-DWORK={name}_work", output=f"lib{name}.so")
+        self.count_all(self.build("lives.c"), "deleted")
+        self.assertGreater(self.instructions(by="modules")["libfirst.so"], 300000)
+
+    def test_a_child_of_a_resumed_process_is_not_paused(self):
+        resume = self.dir / "resume"
+        resume.write_text(f"#!/bin/sh\nexec '{GMONPROF}' resume gmon.rec\n")
+        resume.chmod(0o755)
+        self.count_all(self.build("lives.c"), "resumed", "./resume", env={"GMON_START": "paused"})
+        self.assertEqual({"before", "in_child", "after"} & set(self.instructions()), {"in_child", "after"})
+
+    def test_a_setuid_program_is_left_to_the_kernel(self):
+        self.build("known.c").chmod(0o4755)
+        self.count_all("env", "./known")
+        self.assertNotIn("spin", self.instructions())
 
     def test_hundreds_of_threads(self):
         self.count_all(self.build("lives.c"), "many threads")

@@ -69,6 +69,17 @@ class Reports(GuestCase):
         self.assertEqual(self.execute(GMONPROF, "diff", "--fail-above", 1, ".", "more").status, 1)
         self.assertEqual(self.execute(GMONPROF, "diff", "--fail-above", 4, ".", "more").status, 0)
 
+    def test_the_total_of_bursts_has_its_error(self):
+        for directory in "old", "new":
+            self.record(self.program, 1000000, options=["-o", directory])
+        rows = json.loads(self.gmonprof("diff", "--json", "--focus", "^spin$", "old", "new").out)["functions"]
+        bursts = self.report("--focus", "^spin$", "old")["summary"]["samples"]
+        self.assert_near(rows[0]["noise_percent"], 100 * 3 * (2 / bursts) ** 0.5, 0.15)
+
+    def test_different_periods_are_pointed_out(self):
+        self.record(self.program, 1000000, options=["-o", "bursts"])
+        self.assertIn("different periods", self.gmonprof("export", "--format", "profgen", ".", "bursts").err)
+
     def test_time_and_instructions_do_not_mix(self):
         self.gmonprof("record", "-o", "timed", self.program, 10000000)
         for command in ("report", ".", "timed"), ("diff", ".", "timed"), ("html", "--base", ".", "timed"):

@@ -121,13 +121,15 @@ char **emulate_command(char **command, const struct emulate_options *options, GE
         /* QEMU takes no script, but the plugin follows an exec of one. */
         bool is_script = !program_inspect(path, &program);
         bool is_plain_path = strchr(command[0], '/') && command[0][0] != '-';
-        const char *starter = is_script ? "/usr/bin/env" : is_plain_path ? command[0] : path;
+        const char *starter = is_script ? "/bin/sh" : is_plain_path ? command[0] : path;
         if (is_script)
             program_inspect(starter, &program);
         if (!add_emulator(line, starter, &program, error))
             return NULL;
         g_strv_builder_add_many(line, "-plugin", plugin, "-0", is_script ? starter : command[0],
-                                starter, is_script ? path : NULL, NULL);
+                                starter, NULL);
+        if (is_script)
+            g_strv_builder_add_many(line, "-c", "exec \"$0\" \"$@\"", path, NULL);
     }
     g_strv_builder_addv(line, (const char **)command + 1);
     return g_strv_builder_end(line);

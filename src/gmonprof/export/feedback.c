@@ -71,6 +71,18 @@ static GArray *collect_pairs(const GArray *counts, const struct module *module)
     return tallies;
 }
 
+static void check_periods(struct profile *profile)
+{
+    for (guint i = 1; i < profile->ranges->len; i++) {
+        const struct call *pair = &g_array_index(profile->ranges, struct call, i);
+        if (pair[0].process->header.rate != pair[-1].process->header.rate) {
+            profile_warn(profile, "these recordings have different periods, so the one with the "
+                                  "shortest outweighs the rest");
+            return;
+        }
+    }
+}
+
 struct feedback *feedback_collect(struct profile *profile, GError **error)
 {
     if (!summary_of(profile).has_recordings) {
@@ -81,6 +93,7 @@ struct feedback *feedback_collect(struct profile *profile, GError **error)
     if (!module)
         return NULL;
 
+    check_periods(profile);
     g_autoptr(Feedback) feedback = g_new(struct feedback, 1);
     *feedback = (struct feedback){module->binary, collect_addresses(profile, module),
                                   collect_pairs(profile->ranges, module),

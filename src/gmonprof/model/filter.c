@@ -8,23 +8,30 @@ enum verdict { IN_MODULE = 1, IS_FOCUSED = 2, IS_IGNORED = 4 };
 
 enum { MOST_CANDIDATES_SHOWN = 8 };
 
+/* Text matches a pattern that it contains, so that C++ names need no escapes, or that is a regular
+ * expression found in it. */
+struct pattern {
+    const char *literal;
+    GRegex *regex;
+};
+
 struct sieve {
     guint8 *verdicts; /* by function */
     bool kept_any;
 };
 
-struct pattern pattern_new(const char *text)
+static struct pattern pattern_new(const char *text)
 {
     return (struct pattern){text, text ? g_regex_new(text, 0, 0, NULL) : NULL};
 }
 
-bool pattern_matches(const struct pattern *pattern, const char *text)
+static bool pattern_matches(const struct pattern *pattern, const char *text)
 {
     return !pattern->literal || strstr(text, pattern->literal) ||
            (pattern->regex && g_regex_match(pattern->regex, text, 0, NULL));
 }
 
-void pattern_clear(struct pattern *pattern)
+static void pattern_clear(struct pattern *pattern)
 {
     g_clear_pointer(&pattern->regex, g_regex_unref);
 }

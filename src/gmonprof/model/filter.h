@@ -14,17 +14,6 @@ struct filters {
     bool may_keep_nothing; /* for one side of a comparison, or a run that has just begun */
 };
 
-/* Text matches a pattern that it contains, so that C++ names need no escapes, or that is a regular
- * expression found in it. */
-struct pattern {
-    const char *literal;
-    GRegex *regex;
-};
-
-struct pattern pattern_new(const char *text);
-bool pattern_matches(const struct pattern *pattern, const char *text);
-void pattern_clear(struct pattern *pattern);
-
 /* Takes the weight off the stacks that do not pass. Fails if that is all of them. */
 bool filters_apply(const struct filters *filters, struct profile *profile, GError **error);
 

@@ -60,7 +60,8 @@ static inline double summary_margin(const struct summary *summary, guint64 weigh
     return 1.96 * summary_error(summary, weight);
 }
 
-/* The standard error of the weight itself. Only the unfiltered total is measured exactly. */
+/* The standard error of the weight itself. The unfiltered total is measured exactly, unless it
+ * comes from bursts. */
 double summary_time_error(const struct summary *summary, guint64 weight);
 
 /* In sentences, for the top of a report. To g_strfreev. */

@@ -69,7 +69,6 @@ static void print_functions(const struct profile *profile, const struct profile 
     }
 }
 
-/* `other` is the profile that it is compared with, or null. */
 static void print_timings(const struct profile *profile, FILE *out)
 {
     g_autoptr(GArray) joined = timings_joined(profile);
@@ -88,6 +87,7 @@ static void print_timings(const struct profile *profile, FILE *out)
     }
 }
 
+/* `other` is the profile that it is compared with, or null. */
 static void print_profile(const struct profile *profile, const struct profile *other, FILE *out)
 {
     const struct summary summary = summary_of(profile);

@@ -3,13 +3,11 @@
 #include "model/text.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define GAP "  "
 #define ELLIPSIS ".."
 
-enum { NARROWEST_TEXT = 8, WIDEST_PADDING = 72 };
+enum { WIDEST_PADDING = 72 };
 
 struct cell {
     const char *text;
@@ -20,91 +18,6 @@ struct column {
     bool is_text;
     guint width;
 };
-
-static const char *const escapes[] = {[STYLE_BOLD] = "1",
-                                      [STYLE_FAINT] = "2",
-                                      [STYLE_RED] = "31",
-                                      [STYLE_GREEN] = "32",
-                                      [STYLE_YELLOW] = "33"};
-
-struct screen screen_of(FILE *out)
-{
-    struct screen screen = {.out = out};
-    struct winsize size = {0};
-    guint64 columns = 0;
-
-    if (isatty(fileno(out))) {
-        ioctl(fileno(out), TIOCGWINSZ, &size);
-        g_ascii_string_to_unsigned(g_getenv("COLUMNS") ?: "", 10, 1, G_MAXUINT16, &columns, NULL);
-        screen.width = (guint)columns ?: size.ws_col ?: 80;
-        screen.height = size.ws_row ?: 24;
-        screen.has_colour = !*(g_getenv("NO_COLOR") ?: "") && g_strcmp0(g_getenv("TERM"), "dumb");
-    }
-    return screen;
-}
-
-static guint width_of_character(const char *at)
-{
-    gunichar character = g_utf8_get_char(at);
-
-    return character < 0x80                   ? 1
-           : g_unichar_iszerowidth(character) ? 0
-           : g_unichar_iswide(character)      ? 2
-                                              : 1;
-}
-
-/* The end of the longest start of `text` that fits. `*width` becomes its width. */
-static const char *fit(const char *text, guint *width)
-{
-    guint used = 0;
-
-    for (; *text && used + width_of_character(text) <= *width; text = g_utf8_next_char(text))
-        used += width_of_character(text);
-    *width = used;
-    return text;
-}
-
-static guint width_of(const char *text)
-{
-    guint width = G_MAXINT;
-
-    fit(text, &width);
-    return width;
-}
-
-static void put(const struct screen *screen, enum style style, const char *text, const char *end)
-{
-    bool is_styled = screen->has_colour && escapes[style];
-
-    if (is_styled)
-        fprintf(screen->out, "\033[%sm", escapes[style]);
-    fwrite(text, 1, (gsize)(end - text), screen->out);
-    if (is_styled)
-        fputs("\033[m", screen->out);
-}
-
-void screen_line(const struct screen *screen, enum style style, const char *text)
-{
-    do {
-        guint width = screen->width ? MAX(screen->width, NARROWEST_TEXT) : G_MAXINT;
-        const char *end = fit(text, &width);
-        const char *space = *end ? memrchr(text, ' ', (gsize)(end - text) + 1) : NULL;
-
-        end = space && space > text ? space : end;
-        put(screen, style, text, end);
-        fputc('\n', screen->out);
-        text = end + (*end == ' ');
-    } while (*text);
-}
-
-void screen_summary(const struct screen *screen, const struct summary *summary)
-{
-    g_auto(GStrv) lines = summary_describe(summary);
-
-    for (guint i = 0; lines[i]; i++)
-        screen_line(screen, i ? STYLE_PLAIN : STYLE_BOLD, lines[i]);
-    fputc('\n', screen->out);
-}
 
 struct table *table_new(const char *const *titles, gsize count)
 {
@@ -183,7 +96,7 @@ static void choose_widths(struct table *table, guint limit)
     guint total = (guint)strlen(GAP) * (table->columns->len - 1);
 
     for (guint i = 0; i < table->cells->len; i++) {
-        guint width = width_of(g_array_index(table->cells, struct cell, i).text);
+        guint width = screen_width_of(g_array_index(table->cells, struct cell, i).text);
         column_of(table, i)->width =
             MAX(column_of(table, i)->width, MIN(width, limit ?: WIDEST_PADDING));
     }
@@ -195,7 +108,7 @@ static void choose_widths(struct table *table, guint limit)
         guint most = 0;
         for (guint i = 0, weight = 1; i < table->columns->len; i++) {
             struct column *column = column_of(table, i);
-            if (column->is_text && column->width > NARROWEST_TEXT &&
+            if (column->is_text && column->width > SCREEN_NARROWEST_TEXT &&
                 column->width * weight > most) {
                 widest = column;
                 most = column->width * weight;
@@ -222,7 +135,7 @@ static char *abbreviate(const char *name, guint width)
     };
     char *text = g_strdup(name);
 
-    for (gsize i = 0; i < G_N_ELEMENTS(steps) && width_of(text) > width; i++) {
+    for (gsize i = 0; i < G_N_ELEMENTS(steps) && screen_width_of(text) > width; i++) {
         steps[i].regex = steps[i].regex ?: g_regex_new(steps[i].pattern, 0, 0, NULL);
         g_autofree char *longer = text;
         text = g_regex_replace(steps[i].regex, longer, -1, 0, steps[i].replacement, 0, NULL)
@@ -239,7 +152,7 @@ static guint print_cell(const struct screen *screen, const struct column *column
         screen->width && cell.style == STYLE_FUNCTION ? abbreviate(cell.text, column->width) : NULL;
 
     cell.text = brief ?: cell.text;
-    guint width = width_of(cell.text);
+    guint width = screen_width_of(cell.text);
     bool is_cut = screen->width && width > column->width && column->width > strlen(ELLIPSIS);
     guint padding = column->width - MIN(width, column->width);
 
@@ -247,7 +160,7 @@ static guint print_cell(const struct screen *screen, const struct column *column
         return owed + padding;
     width = is_cut ? column->width - (guint)strlen(ELLIPSIS) : width;
     fprintf(screen->out, "%*s", (int)(owed + (column->is_text ? 0 : padding)), "");
-    put(screen, cell.style, cell.text, fit(cell.text, &width));
+    screen_put(screen, cell.style, cell.text, screen_fit(cell.text, &width));
     fputs(is_cut ? ELLIPSIS : "", screen->out);
     return column->is_text ? padding : 0;
 }

@@ -2,37 +2,7 @@
 #ifndef GMONPROF_TABLE_H
 #define GMONPROF_TABLE_H
 
-#include "model/summary.h"
-
-#include <stdio.h>
-
-/* STYLE_FUNCTION is plain, for a name that may lose its template arguments and parameters to fit.
- */
-enum style {
-    STYLE_PLAIN,
-    STYLE_FUNCTION,
-    STYLE_BOLD,
-    STYLE_FAINT,
-    STYLE_RED,
-    STYLE_GREEN,
-    STYLE_YELLOW
-};
-
-struct screen {
-    FILE *out;
-    guint width; /* 0 for no limit */
-    guint height;
-    bool has_colour;
-};
-
-/* Width and colour are for terminals only. NO_COLOR and COLUMNS are obeyed. */
-struct screen screen_of(FILE *out);
-
-/* Folds the line at spaces if it is too wide. */
-void screen_line(const struct screen *screen, enum style style, const char *text);
-
-/* The sentences that head a report, and an empty line. */
-void screen_summary(const struct screen *screen, const struct summary *summary);
+#include "report/screen.h"
 
 struct table {
     GPtrArray *columns;

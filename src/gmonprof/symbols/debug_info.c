@@ -12,6 +12,8 @@ struct unit {
     Dwarf_Die die;
     Dwarf_Die contents; /* in a .dwo file, for split DWARF */
     GArray *functions;
+    GArray *definitions;      /* of all its functions, whether or not they have code */
+    Dwarf_Addr discarded_end; /* of the code that the linker threw away, and left at address 0 */
 };
 
 struct debug_index {
@@ -29,7 +31,6 @@ static void *keep(struct debug_index *index, const void *value, gsize size)
     return copy;
 }
 
-/* Code that the linker threw away is left at address 0. */
 static void add_ranges(struct debug_index *index, GArray *ranges, Dwarf_Die *die, const void *value,
                        gsize size, guint64 rank)
 {
@@ -64,7 +65,20 @@ static struct debug_index *index_units(struct binary *binary)
     return index;
 }
 
-static void index_functions(struct debug_index *index, GArray *functions, Dwarf_Die *parent,
+static void index_function(struct debug_index *index, struct unit *unit, Dwarf_Die *die,
+                           guint depth)
+{
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+
+    add_ranges(index, unit->functions, die, die, sizeof *die, depth);
+    if (!dwarf_hasattr(die, DW_AT_declaration))
+        g_array_append_val(unit->definitions, *die);
+    if (dwarf_lowpc(die, &start) == 0 && start <= 1 && dwarf_highpc(die, &end) == 0)
+        unit->discarded_end = MAX(unit->discarded_end, end);
+}
+
+static void index_functions(struct debug_index *index, struct unit *unit, Dwarf_Die *parent,
                             guint depth)
 {
     Dwarf_Die die;
@@ -74,10 +88,10 @@ static void index_functions(struct debug_index *index, GArray *functions, Dwarf_
     do {
         int tag = dwarf_tag(&die);
         if (tag == DW_TAG_subprogram)
-            add_ranges(index, functions, &die, &die, sizeof die, depth);
+            index_function(index, unit, &die, depth);
         if (tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
             tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_lexical_block)
-            index_functions(index, functions, &die, depth + 1);
+            index_functions(index, unit, &die, depth + 1);
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
@@ -212,6 +226,46 @@ static void add_inlined(struct debug_index *index, GArray *frames, Dwarf_Die sco
     }
 }
 
+static guint find_next_definition(const struct unit *unit, const struct debug_frame *frame)
+{
+    guint next = G_MAXUINT;
+
+    for (guint i = 0; i < unit->definitions->len; i++) {
+        Dwarf_Die *die = &g_array_index(unit->definitions, Dwarf_Die, i);
+        guint line = read_number(die, DW_AT_decl_line);
+        if (line > frame->declared_line && line < next &&
+            !g_strcmp0(read_file(die, DW_AT_decl_file), frame->declared_file))
+            next = line;
+    }
+    return next;
+}
+
+/* libdw sorts the rows of discarded code in among the live ones, so there only those that are
+ * within the function's own source count. */
+static Dwarf_Line *find_row_among_discarded(struct unit *unit, const struct debug_frame *frame,
+                                            Dwarf_Addr address)
+{
+    guint end = find_next_definition(unit, frame);
+    Dwarf_Lines *rows = NULL;
+    Dwarf_Line *found = NULL;
+    size_t count = 0;
+
+    dwarf_getsrclines(&unit->die, &rows, &count);
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr start = 0;
+        int line = 0;
+        if (dwarf_lineaddr(row, &start) != 0 || start > address)
+            break;
+        if (dwarf_lineno(row, &line) == 0 && (guint)line >= frame->declared_line &&
+            (guint)line < end &&
+            !g_strcmp0(absolute_path(&unit->die, dwarf_linesrc(row, NULL, NULL)),
+                       frame->declared_file))
+            found = row;
+    }
+    return found;
+}
+
 void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
 {
     if (!binary->debug_index)
@@ -225,7 +279,8 @@ void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
     struct unit *unit = (struct unit *)range->value;
     if (!unit->functions) {
         unit->functions = ranges_new();
-        index_functions(binary->debug_index, unit->functions, &unit->contents, 0);
+        unit->definitions = g_array_new(false, false, sizeof(Dwarf_Die));
+        index_functions(binary->debug_index, unit, &unit->contents, 0);
         ranges_sort(unit->functions);
         name_local_functions(binary, unit->functions);
     }
@@ -237,7 +292,9 @@ void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
     if (range)
         add_inlined(binary->debug_index, frames, *(const Dwarf_Die *)range->value, address);
 
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    Dwarf_Line *row = address <= unit->discarded_end && last_frame(frames)->declared_file
+                          ? find_row_among_discarded(unit, last_frame(frames), address)
+                          : dwarf_getsrc_die(&unit->die, address);
     int line = 0;
     if (row && dwarf_lineno(row, &line) == 0) {
         last_frame(frames)->file = absolute_path(&unit->die, dwarf_linesrc(row, NULL, NULL));

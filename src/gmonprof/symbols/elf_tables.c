@@ -1,5 +1,6 @@
 #include "symbols/elf_tables.h"
 
+#include <dwarf.h>
 #include <string.h>
 
 Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
@@ -10,7 +11,8 @@ Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
             !g_strcmp0(elf_strptr(elf, names, header->sh_name), name))
-            return elf_rawdata(section, NULL);
+            return header->sh_type == SHT_SYMTAB ? elf_getdata(section, NULL)
+                                                 : elf_rawdata(section, NULL);
     return NULL;
 }
 
@@ -144,30 +146,37 @@ void elf_add_symbols(struct binary *binary, GArray *ranges)
     }
 }
 
-/* Compilers give each entry a 4-byte start, relative to the field, and then a 4-byte length. An
- * entry in another encoding has no match in the linker's index, and is left out. */
+/* What compilers write: a 4-byte start, relative to the field, and then a 4-byte length. */
+static bool has_usual_encoding(const guint8 *identity, Elf_Data *frames, const Dwarf_FDE *entry)
+{
+    Dwarf_CFI_Entry common;
+    Dwarf_Off next = 0;
+
+    if (entry->end - entry->start < 8 ||
+        dwarf_next_cfi(identity, frames, true, entry->CIE_pointer, &next, &common) != 0 ||
+        !dwarf_cfi_cie_p(&common))
+        return false;
+    gsize size = common.cie.augmentation_data_size;
+    return size && strchr(common.cie.augmentation, 'R') &&
+           common.cie.augmentation_data[size - 1] == (DW_EH_PE_pcrel | DW_EH_PE_sdata4);
+}
+
 GArray *elf_read_unwind_ranges(const struct binary *binary)
 {
-    enum { INDEX_HEADER_SIZE = 12, INDEX_ENTRY_SIZE = 8, START_FIELD = 8, LENGTH_FIELD = 12 };
     GArray *ranges = ranges_new();
-    GElf_Shdr index_header;
-    GElf_Shdr frames_header;
-    const Elf_Data *index = elf_find_section(binary->elf, ".eh_frame_hdr", &index_header);
-    const Elf_Data *frames = elf_find_section(binary->elf, ".eh_frame", &frames_header);
+    const guint8 *identity = (const guint8 *)elf_getident(binary->elf, NULL);
+    GElf_Shdr header;
+    Elf_Data *frames = elf_find_section(binary->elf, ".eh_frame", &header);
+    Dwarf_CFI_Entry entry;
 
-    for (gsize at = INDEX_HEADER_SIZE; index && frames && at + INDEX_ENTRY_SIZE <= index->d_size;
-         at += INDEX_ENTRY_SIZE) {
-        const guint8 *row = (const guint8 *)index->d_buf + at;
-        guint64 start = index_header.sh_addr + (guint64)(gint32)elf_word_at(binary, row);
-        guint64 entry = index_header.sh_addr + (guint64)(gint32)elf_word_at(binary, row + 4);
-        guint64 offset = entry - frames_header.sh_addr;
-
-        if (offset >= frames->d_size || frames->d_size - offset < LENGTH_FIELD + 4)
+    for (Dwarf_Off at = 0;
+         frames && dwarf_next_cfi(identity, frames, true, at, &at, &entry) == 0;) {
+        if (dwarf_cfi_cie_p(&entry) || !has_usual_encoding(identity, frames, &entry.fde))
             continue;
-        const guint8 *bytes = (const guint8 *)frames->d_buf + offset;
-        guint32 stored = elf_word_at(binary, bytes + START_FIELD);
-        if (entry + START_FIELD + (guint64)(gint32)stored == start)
-            ranges_add(ranges, start, start + elf_word_at(binary, bytes + LENGTH_FIELD), 0, NULL);
+        const guint8 *field = entry.fde.start;
+        guint64 start = header.sh_addr + (guint64)(field - (const guint8 *)frames->d_buf) +
+                        (guint64)(gint32)elf_word_at(binary, field);
+        ranges_add(ranges, start, start + elf_word_at(binary, field + 4), 0, NULL);
     }
     ranges_sort(ranges);
     return ranges;

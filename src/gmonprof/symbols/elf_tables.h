@@ -12,7 +12,8 @@ void elf_add_stubs(struct binary *binary, GArray *ranges);
 
 GArray *elf_read_unwind_ranges(const struct binary *binary);
 
-/* The contents of the first section of that name, or null. */
+/* The contents of the first section of that name, or null. They are in the file's byte order,
+ * unless they are symbols. */
 Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 
 /* A 32-bit number in the binary's byte order. */

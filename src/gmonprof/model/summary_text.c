@@ -1,0 +1,158 @@
+/* A summary in words. */
+#include "conventions.h"
+#include "model/summary.h"
+#include "model/text.h"
+
+/* Smaller amounts are not worth a sentence. */
+static const double NOTABLE_SHARE = 0.005;
+
+char *summary_amount(const struct summary *summary, guint64 weight)
+{
+    return summary->counts_instructions ? text_magnitude(weight) : text_duration((double)weight);
+}
+
+const char *summary_clock_name(const struct process *process)
+{
+    static const char *const names[] = {GMON_CLOCK_NAMES, [GMON_CLOCK_INTERRUPT] = "interrupt",
+                                        [GMON_CLOCK_INSTRUCTIONS] = "instructions"};
+    guint32 clock = process->header.clock;
+
+    return clock && clock < G_N_ELEMENTS(names) ? names[clock] : "unknown";
+}
+
+static char *describe_totals(const struct summary *summary)
+{
+    const struct process *process = summary->main_process;
+    g_autofree char *amount =
+        summary->is_exact ? text_count(summary->weight) : summary_amount(summary, summary->weight);
+    g_autofree char *samples = text_count(summary->samples);
+    g_autofree char *period = text_count(process->header.rate);
+    GString *line = g_string_new(amount);
+
+    if (!summary->counts_instructions)
+        g_string_append_printf(line, " of %s time in %s samples",
+                               summary->is_wall_time ? "wall" : "CPU", samples);
+    else if (summary->is_exact || !summary->has_recordings)
+        g_string_append(line, summary->is_exact ? " instructions, each counted" : " instructions");
+    else
+        g_string_append_printf(line, " instructions, from %s bursts (one in %s blocks)", samples,
+                               period);
+    if (summary->has_stacks)
+        g_string_append_printf(line, " (%s clock, %u Hz)", summary_clock_name(process),
+                               process->header.rate);
+    if (summary->has_recordings)
+        g_string_append_printf(line, "; %u process%s, %u thread%s", summary->processes,
+                               summary->processes == 1 ? "" : "es", summary->threads,
+                               summary->threads == 1 ? "" : "s");
+    return g_string_free(line, false);
+}
+
+static double percent(guint64 part, guint64 whole)
+{
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static void note_share(GPtrArray *lines, guint64 part, guint64 whole, const char *what)
+{
+    if ((double)part > NOTABLE_SHARE * (double)whole)
+        g_ptr_array_add(lines, g_strdup_printf("%.1f%% %s", percent(part, whole), what));
+}
+
+static void describe_port_samples(const struct summary *summary, GPtrArray *lines)
+{
+    g_ptr_array_add(
+        lines, g_strdup_printf(
+                   "stacks hold a caller only where the link register told it; %" G_GUINT64_FORMAT
+                   " samples dropped (%.1f%%)",
+                   summary->dropped_samples, percent(summary->dropped_weight, summary->elapsed)));
+    note_share(lines, summary->estimated_weight, summary->elapsed,
+               "met a full table and was pooled, which widens the errors; use a larger buffer or "
+               "gmon_flush");
+}
+
+static void describe_samples(const struct summary *summary, GPtrArray *lines)
+{
+    guint64 whole = summary->elapsed;
+
+    g_ptr_array_add(
+        lines, g_strdup_printf("%.1f%% of the %s time was sampled; %" G_GUINT64_FORMAT
+                               " stacks cut (%.1f%%), %" G_GUINT64_FORMAT " dropped (%.1f%%)",
+                               percent(summary->sampled_weight, whole),
+                               summary->is_wall_time ? "wall" : "CPU", summary->cut_samples,
+                               percent(summary->cut_weight, summary->weight),
+                               summary->dropped_samples, percent(summary->dropped_weight, whole)));
+    note_share(lines, summary->estimated_weight, whole,
+               "came after a thread's last sample or in threads too short for one; its place is "
+               "estimated");
+}
+
+static void describe_bursts(const struct summary *summary, GPtrArray *lines)
+{
+    g_ptr_array_add(lines, g_strdup("an emulator's profile holds no stacks, and says nothing of "
+                                    "how long an instruction takes"));
+    if (summary->dropped_weight)
+        g_ptr_array_add(lines, g_strdup_printf("%.1f%% was dropped, for lack of room",
+                                               percent(summary->dropped_weight, summary->elapsed)));
+}
+
+static void describe_coverage(const struct summary *summary, GPtrArray *lines)
+{
+    guint64 whole = summary->elapsed;
+
+    if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)
+        describe_port_samples(summary, lines);
+    else if (summary->counts_instructions)
+        describe_bursts(summary, lines);
+    else
+        describe_samples(summary, lines);
+    note_share(lines, summary->paused_weight, whole, "passed while sampling was paused");
+    note_share(lines, whole - summary->unfiltered_weight - summary->paused_weight, whole,
+               "was not seen, and is not shown");
+    if ((double)summary->unrecorded_children > 4 * NOTABLE_SHARE * (double)whole) {
+        g_autofree char *time = text_duration((double)summary->unrecorded_children);
+        g_ptr_array_add(
+            lines,
+            g_strdup_printf(
+                "%s more went to starting child processes, or to ones that are not in this profile",
+                time));
+    }
+    if (summary->dropped_calls)
+        g_ptr_array_add(
+            lines, g_strdup_printf("%" G_GUINT64_FORMAT " %s were not counted, for lack of room%s",
+                                   summary->dropped_calls,
+                                   summary->counts_instructions ? "ranges and branches" : "calls",
+                                   summary->main_process->header.clock == GMON_CLOCK_INTERRUPT
+                                       ? " or during a flush"
+                                       : ""));
+    if (summary->untimed_calls)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%" G_GUINT64_FORMAT
+                                        " calls were too deep to be timed apart from their callers",
+                                        summary->untimed_calls));
+    if (summary->live_processes)
+        g_ptr_array_add(
+            lines, g_strdup_printf("still running: %u of the processes", summary->live_processes));
+    if (summary->killed_processes)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("ended without writing gmon.out: %u of the processes",
+                                        summary->killed_processes));
+}
+
+char **summary_describe(const struct summary *summary)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    const struct process *process = summary->main_process;
+
+    g_ptr_array_add(lines, g_strdup(process->command[0] ? process->command : process->label));
+    g_ptr_array_add(lines, describe_totals(summary));
+    if (summary->has_recordings)
+        describe_coverage(summary, lines);
+    else
+        g_ptr_array_add(lines, g_strdup("a gmon.out holds no stacks, so total time is self time"));
+    if (summary->weight != summary->unfiltered_weight)
+        g_ptr_array_add(
+            lines, g_strdup_printf("the filters keep %.1f%% of the profile; shares are of that",
+                                   percent(summary->weight, summary->unfiltered_weight)));
+    g_ptr_array_add(lines, NULL);
+    return (char **)g_ptr_array_free(lines, false);
+}

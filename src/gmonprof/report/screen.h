@@ -1,0 +1,45 @@
+/* Prints text on a terminal, or on what stands in for one. */
+#ifndef GMONPROF_SCREEN_H
+#define GMONPROF_SCREEN_H
+
+#include "model/summary.h"
+
+#include <stdio.h>
+
+enum { SCREEN_NARROWEST_TEXT = 8 };
+
+/* STYLE_FUNCTION is plain, for a name that may lose its template arguments and parameters to fit.
+ */
+enum style {
+    STYLE_PLAIN,
+    STYLE_FUNCTION,
+    STYLE_BOLD,
+    STYLE_FAINT,
+    STYLE_RED,
+    STYLE_GREEN,
+    STYLE_YELLOW
+};
+
+struct screen {
+    FILE *out;
+    guint width; /* 0 for no limit */
+    guint height;
+    bool has_colour;
+};
+
+/* Width and colour are for terminals only. NO_COLOR and COLUMNS are obeyed. */
+struct screen screen_of(FILE *out);
+
+/* Folds the line at spaces if it is too wide. */
+void screen_line(const struct screen *screen, enum style style, const char *text);
+
+/* The sentences that head a report, and an empty line. */
+void screen_summary(const struct screen *screen, const struct summary *summary);
+
+/* The end of the longest start of `text` that fits. `*width` becomes its width. */
+const char *screen_fit(const char *text, guint *width);
+guint screen_width_of(const char *text);
+
+void screen_put(const struct screen *screen, enum style style, const char *text, const char *end);
+
+#endif
