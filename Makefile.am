@@ -58,6 +58,8 @@ libgmonpreload_so_SOURCES = \
 	src/preload/clocks.h \
 	src/preload/count_clock.c \
 	src/preload/count_clock.h \
+	src/preload/count_cost.c \
+	src/preload/count_cost.h \
 	src/preload/count_hooks.c \
 	src/preload/count_hooks.h \
 	src/preload/count_state.c \
@@ -76,6 +78,8 @@ libgmonpreload_so_SOURCES = \
 	src/preload/libunwind_load.c \
 	src/preload/life.c \
 	src/preload/life.h \
+	src/preload/lock.c \
+	src/preload/lock.h \
 	src/preload/memory.c \
 	src/preload/memory.h \
 	src/preload/message.c \
@@ -90,14 +94,19 @@ libgmonpreload_so_SOURCES = \
 	src/preload/rules.h \
 	src/preload/run.c \
 	src/preload/run.h \
+	src/preload/run_start.c \
 	src/preload/sampler.c \
 	src/preload/sampler.h \
 	src/preload/sandbox.c \
 	src/preload/sandbox.h \
 	src/preload/settings.c \
 	src/preload/settings.h \
+	src/preload/signal_safe.h \
 	src/preload/signal_stack.c \
 	src/preload/signal_stack.h \
+	src/preload/stage.c \
+	src/preload/stage.h \
+	src/preload/start.c \
 	src/preload/stepper.c \
 	src/preload/stepper.h \
 	src/preload/storage.c \
@@ -110,8 +119,12 @@ libgmonpreload_so_SOURCES = \
 	src/preload/thread.h \
 	src/preload/thread_life.c \
 	src/preload/thread_life.h \
+	src/preload/ticks.c \
+	src/preload/ticks.h \
 	src/preload/timers.c \
 	src/preload/timers.h \
+	src/preload/usage.c \
+	src/preload/usage.h \
 	src/preload/waits.c \
 	src/preload/waits.h \
 	src/preload/walk.c \

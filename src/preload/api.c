@@ -4,11 +4,15 @@
 #include "count_state.h"
 #include "interpose.h"
 #include "life.h"
+#include "lock.h"
 #include "output.h"
 #include "run.h"
 #include "sampler.h"
 #include "storage.h"
 #include "text.h"
+#include "usage.h"
+
+#include "signal_safe.h"
 
 static void set_paused(bool paused)
 {
@@ -16,11 +20,17 @@ static void set_paused(bool paused)
     storage_set_paused(paused);
 }
 
+EXPORT void moncontrol(int mode);
+EXPORT void moncontrol(int mode)
+{
+    set_paused(!mode);
+}
+
 /* Null if there is nothing to control. Otherwise the caller must restore `mask`. */
 static struct gmon_arena *begin_control(signal_bits *mask)
 {
     life_open_recording();
-    if (!life_is_running() || !storage_arena() || !run_is_this_process())
+    if (!stage_is_running() || !storage_arena() || !run_is_this_process())
         return NULL;
     *mask = sys_block_signals();
     count_jump(0, false);
@@ -47,7 +57,7 @@ static void clear(struct gmon_arena *arena)
     gmon_counter_write(&gmon_timer_reset_time, count_ticks());
     gmon_tables_reset(gmon_arena_header(arena));
     gmon_counters_reset_all(gmon_arena_header(arena));
-    storage_restart_cpu_time();
+    usage_restart();
 }
 
 static void reset(void)
@@ -70,13 +80,13 @@ static long write_profile(struct gmon_arena *arena, const char *path)
     static char recording[PATH_MAX];
     struct gmon_header *header = gmon_arena_header(arena);
 
-    count_lock();
-    storage_update_cpu_time();
+    lock_take();
+    usage_update();
     header->finished = true;
     long error = !TEXT_JOIN(recording, path, ".rec") ? -ENAMETOOLONG
                  : output_write_gmon(arena, path) ?: output_write_recording(arena, recording);
     header->finished = false;
-    count_unlock();
+    lock_release();
     return error;
 }
 
@@ -105,10 +115,10 @@ static bool trace_enable(const char *name, bool enabled)
 
     if (!begin_control(&mask))
         return false;
-    count_lock();
+    lock_take();
     bool is_set = gmon_switches_set(&count_switches, name, enabled);
     count_generation++;
-    count_unlock();
+    lock_release();
     sys_restore_signals(mask);
     return is_set;
 }

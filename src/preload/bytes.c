@@ -2,6 +2,8 @@
  * libc's with ones that are not safe there. The version script keeps these inside the library. */
 #include <string.h>
 
+#include "signal_safe.h"
+
 /* Keeps the compiler from turning a loop into a call of the very function that holds it. */
 #define KEEP_LOOP() __asm__ volatile("")
 

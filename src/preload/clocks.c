@@ -10,36 +10,24 @@
 #include <sys/single_threaded.h>
 #include <sys/time.h>
 
+#include "signal_safe.h"
+
 /* A process shorter than this leaves no files, whatever the rate. */
 enum { FIRST_SAMPLE_NS = 4000000, NS_PER_MICROSECOND = 1000 };
 
-enum loan { NOT_BORROWED, BORROWED, BEING_RETURNED };
+/* Null unless liburing is loaded. The kernel's workers for it are threads that libc knows nothing
+ * of. */
+__attribute__((weak)) int io_uring_queue_init(unsigned entries, void *ring, unsigned flags);
 
-_Atomic uint32_t clocks_in_use;
+enum loan { NOT_BORROWED, BORROWED, BEING_RETURNED };
 
 static _Atomic enum loan sigprof;
 static struct kernel_action host_action;
 static atomic_bool is_started;
 
-uint64_t clocks_period(void)
-{
-    return NS_PER_SECOND / settings.rate;
-}
-
-/* In powers of two, so that it seldom changes. */
-uint64_t clocks_wall_period(void)
-{
-    enum { LEAST_NS_BETWEEN_SIGNALS = 25000 };
-    uint64_t period = clocks_period();
-
-    while (period < (uint64_t)thread_count() * LEAST_NS_BETWEEN_SIGNALS)
-        period *= 2;
-    return period;
-}
-
 static uint64_t first_expiry(void)
 {
-    return clocks_period() < FIRST_SAMPLE_NS ? clocks_period() : FIRST_SAMPLE_NS;
+    return ticks_period() < FIRST_SAMPLE_NS ? ticks_period() : FIRST_SAMPLE_NS;
 }
 
 static uint64_t tick_length(void)
@@ -52,7 +40,7 @@ static uint64_t tick_length(void)
 
 static void use(uint32_t clock)
 {
-    clocks_in_use = clock;
+    ticks_clock_in_use = clock;
     storage_set_clock(clock);
 }
 
@@ -71,28 +59,9 @@ static void mention_return(void)
                  "using the thread clock");
 }
 
-void clocks_choose(signal_bits host_mask)
-{
-    uint32_t clock = settings.clock;
-
-    if (clock == CLOCK_AUTO && settings.rate_was_set && clocks_period() < tick_length())
-        clock = GMON_CLOCK_PERF;
-    else if (clock == CLOCK_AUTO)
-        clock = __libc_single_threaded ? GMON_CLOCK_ITIMER : GMON_CLOCK_THREAD;
-    if (clock == GMON_CLOCK_ITIMER) {
-        if (!(host_mask & SIGNAL_BIT(SIGPROF)) && sigprof_is_free()) {
-            sigprof = BORROWED;
-        } else {
-            mention_return();
-            clock = GMON_CLOCK_THREAD;
-        }
-    }
-    use(clock);
-}
-
 static void start_perf(struct thread *thread)
 {
-    long error = timers_start_perf(thread, clocks_period());
+    long error = timers_start_perf(thread, ticks_period());
 
     if (!error)
         return;
@@ -105,16 +74,16 @@ static void start_perf(struct thread *thread)
 
 void clocks_start_thread(struct thread *thread)
 {
-    uint32_t clock = clocks_in_use;
+    uint32_t clock = ticks_clock_in_use;
 
     if (!is_started || clock == GMON_CLOCK_ITIMER || atomic_exchange(&thread->timers.armed, true))
         return;
     if (clock == GMON_CLOCK_PERF)
         start_perf(thread);
     /* A new thread is sampled on the first tick that lands on it, however young it is. */
-    long error = timers_start_cpu(thread, thread->routine ? 1 : first_expiry(), clocks_period());
+    long error = timers_start_cpu(thread, thread->routine ? 1 : first_expiry(), ticks_period());
     if (!error && clock == GMON_CLOCK_WALL)
-        error = timers_start_wall(thread, clocks_wall_period());
+        error = timers_start_wall(thread, ticks_wall_period());
     if (error)
         COMPLAIN(PROBLEM_TIMER, "a timer is refused (timer_create: ", text_error(error),
                  "); the thread's time is counted as unsampled");
@@ -158,7 +127,7 @@ void clocks_start(void)
 {
     is_started = true;
     if (sigprof == BORROWED) {
-        long error = handler_install(SIGPROF) ?: set_itimer(first_expiry(), clocks_period());
+        long error = handler_install(SIGPROF) ?: set_itimer(first_expiry(), ticks_period());
         if (!error)
             return;
         sys_action(SIGPROF, &host_action, NULL);
@@ -181,7 +150,8 @@ void clocks_stop(void)
         timers_stop(thread);
 }
 
-void clocks_try_to_return_sigprof(void)
+/* Does not wait for another thread that is doing it, so a handler may call it. */
+static void try_to_return_sigprof(void)
 {
     enum loan expected = BORROWED;
     signal_bits mask = sys_block_signals();
@@ -201,10 +171,31 @@ void clocks_try_to_return_sigprof(void)
     sys_restore_signals(mask);
 }
 
+void clocks_choose(signal_bits host_mask)
+{
+    uint32_t clock = settings.clock;
+
+    handler_prepare((struct handler_surprises){clocks_expect_threads, try_to_return_sigprof});
+    if (clock == CLOCK_AUTO && settings.rate_was_set && ticks_period() < tick_length())
+        clock = GMON_CLOCK_PERF;
+    else if (clock == CLOCK_AUTO)
+        clock =
+            __libc_single_threaded && !io_uring_queue_init ? GMON_CLOCK_ITIMER : GMON_CLOCK_THREAD;
+    if (clock == GMON_CLOCK_ITIMER) {
+        if (!(host_mask & SIGNAL_BIT(SIGPROF)) && sigprof_is_free()) {
+            sigprof = BORROWED;
+        } else {
+            mention_return();
+            clock = GMON_CLOCK_THREAD;
+        }
+    }
+    use(clock);
+}
+
 void clocks_return_sigprof(void)
 {
     if (sigprof == BORROWED && is_started)
-        clocks_try_to_return_sigprof();
+        try_to_return_sigprof();
     for (unsigned attempts = 0; sigprof == BEING_RETURNED && sys_wait_briefly(&attempts);)
         continue;
 }
@@ -212,5 +203,5 @@ void clocks_return_sigprof(void)
 void clocks_expect_threads(void)
 {
     if (settings.clock != GMON_CLOCK_ITIMER && sigprof == BORROWED && is_started)
-        clocks_try_to_return_sigprof();
+        try_to_return_sigprof();
 }

@@ -23,6 +23,10 @@ static inline uint64_t count_ticks(void)
     return pauses & 1 ? pauses >> 1 : ticks - (pauses >> 1);
 }
 
+/* Gives the cost of a hook. Null if the hooks are not ours. */
+typedef uint64_t (*count_clock_calibration)(struct gmon_timebase *timebase);
+void count_clock_start(count_clock_calibration calibration);
+
 void count_clock_set_paused(bool paused);
 
 /* Measures the counter's rate and a hook's cost on first use, which takes about a millisecond.

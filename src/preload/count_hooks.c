@@ -3,9 +3,12 @@
 #include "count_clock.h"
 #include "count_state.h"
 #include "interpose.h"
+#include "lock.h"
 #include "storage.h"
 
 #include <sys/auxv.h>
+
+#include "signal_safe.h"
 
 #define CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
 #define RETURN_ADDRESS() ((uintptr_t)__builtin_return_address(0))
@@ -42,11 +45,10 @@ static function_hook unless_libcs(void *hook)
                : NULL;
 }
 
-void count_hooks_start(void)
+void count_hooks_start(void *next_enter, void *next_exit)
 {
-    arch_start_counting();
-    hosts_enter = unless_libcs(NEXT_VERSION("__cyg_profile_func_enter", NULL));
-    hosts_exit = unless_libcs(NEXT_VERSION("__cyg_profile_func_exit", NULL));
+    hosts_enter = unless_libcs(next_enter);
+    hosts_exit = unless_libcs(next_exit);
     count_hooks_are_ready = true;
 }
 
@@ -83,9 +85,9 @@ static bool describe(struct count_session *session, enum gmon_counter_kind kind,
     /* The search reads the whole recording, which is too slow to repeat for each lost call. */
     if (!session->state || session->state->has_lost_a_call)
         return false;
-    count_lock();
+    lock_take();
     end->place = gmon_traces_add(session->arena, (const struct gmon_site *)key, kind);
-    count_unlock();
+    lock_release();
     return end->place;
 }
 
@@ -200,11 +202,11 @@ __attribute__((noinline, cold)) static uint32_t look_up(struct gmon_site *site,
 
     if (!count_session_begin(&session))
         return false;
-    count_lock();
+    lock_take();
     gmon_traces_add(session.arena, site, kind);
     uint32_t state = count_generation << 1 | gmon_switches_get(&count_switches, site->name);
     gmon_publish(&site->state, state);
-    count_unlock();
+    lock_release();
     count_session_end(&session);
     return state;
 }

@@ -4,8 +4,8 @@
 
 #include "traces.h"
 
-/* Not for handlers. */
-void count_hooks_start(void);
+/* Takes the -finstrument-functions hooks that ours hide. */
+void count_hooks_start(void *next_enter, void *next_exit);
 
 /* A library's ifunc resolver can call a hook before we are relocated, when thread-local variables
  * cannot be read. */
@@ -24,7 +24,7 @@ void count_point(struct gmon_site *site);
 void count_begin_block(struct gmon_site *site);
 void count_end_block(struct gmon_site *site);
 
-/* Change these under count_lock, and then count_generation. */
+/* Change these under the lock, and then count_generation. */
 extern struct gmon_switches count_switches;
 
 #endif

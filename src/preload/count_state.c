@@ -1,9 +1,12 @@
 #include "count_state.h"
 
 #include "count_clock.h"
-#include "life.h"
+#include "lock.h"
 #include "run.h"
+#include "stage.h"
 #include "storage.h"
+
+#include "signal_safe.h"
 
 struct state_chunk {
     struct gmon_chunk chunk;
@@ -19,22 +22,6 @@ static atomic_uint states_end;
 static uint32_t shared_state;
 static struct gmon_frame shared_frame;
 static struct walker shared_walker;
-static atomic_bool is_locked;
-static THREAD_LOCAL unsigned lock_depth;
-
-/* Never taken by the sampler. A holder has signals blocked, so no hook waits for its own thread. */
-void count_lock(void)
-{
-    if (!lock_depth++)
-        for (unsigned attempts = 0; atomic_exchange(&is_locked, true);)
-            sys_wait_briefly(&attempts);
-}
-
-void count_unlock(void)
-{
-    if (!--lock_depth)
-        is_locked = false;
-}
 
 static struct count_state *find_state(struct gmon_arena *arena, uint32_t *offset)
 {
@@ -63,7 +50,7 @@ bool count_session_begin(struct count_session *session)
 {
     struct thread *thread = this_thread;
 
-    if (!life_is_running())
+    if (!stage_is_running())
         return false;
     *session = (struct count_session){.host_errno = errno, .mask = sys_block_signals()};
     session->arena = storage_arena() ?: run_is_this_process() ? wait_for_recording() : NULL;
@@ -73,7 +60,7 @@ bool count_session_begin(struct count_session *session)
     }
     session->is_shared = !thread || !thread_try_lock(thread);
     if (session->is_shared) {
-        count_lock();
+        lock_take();
         shared_walker.frames = &shared_frame;
         session->walker = &shared_walker;
         session->state = find_state(session->arena, &shared_state);
@@ -89,7 +76,7 @@ bool count_session_begin(struct count_session *session)
 void count_session_end(struct count_session *session)
 {
     if (session->is_shared)
-        count_unlock();
+        lock_release();
     else
         thread_unlock(this_thread);
     sys_restore_signals(session->mask);
@@ -167,7 +154,7 @@ void count_forget_recording(void)
     memset(states, 0, atomic_exchange(&states_end, 0) * sizeof *states);
     count_state = NULL;
     shared_state = 0;
-    is_locked = false;
+    lock_forget();
     count_generation++;
     count_clock_forget_recording();
 }

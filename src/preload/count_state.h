@@ -41,10 +41,6 @@ struct gmon_frame count_session_frame(struct count_session *session, uintptr_t a
 /* Gives the session's state its timers. False if it cannot have them. */
 bool count_session_start_timers(struct count_session *session);
 
-/* For what changes seldom and is shared by all threads. Signals must be blocked. */
-void count_lock(void);
-void count_unlock(void);
-
 /* The calling thread goes on at `sp`, or if that is 0, its times are only brought up to date. */
 void count_jump(uintptr_t sp, bool is_switch);
 

@@ -2,6 +2,8 @@
 
 #include "text.h"
 
+#include "signal_safe.h"
+
 enum { EXAMPLES = 512, ANY_LIFETIME = 0 };
 
 /* The high half of a key's hash, then an arc. */

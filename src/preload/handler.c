@@ -1,9 +1,10 @@
 #include "handler.h"
 
-#include "clocks.h"
 #include "sampler.h"
 #include "signal_stack.h"
 #include "waits.h"
+
+#include "signal_safe.h"
 
 struct sample {
     struct thread *thread;
@@ -12,6 +13,7 @@ struct sample {
 };
 
 static _Atomic signal_handler libc_handler;
+static struct handler_surprises on_surprise;
 
 /* A signal that comes with the tick is delivered first, so we find its handler at the very first
  * instruction. The time belongs to the code that both interrupted. */
@@ -36,7 +38,7 @@ static void take_sample(void *argument)
 
     if (sample->tick == TICK_WALL)
         waits_keep_pace(sample->thread);
-    if (clocks_active() == GMON_CLOCK_WALL && sample->tick == TICK_CPU)
+    if (ticks_clock() == GMON_CLOCK_WALL && sample->tick == TICK_CPU)
         waits_note_cpu_tick(sample->thread);
     else
         sampler_take(sample->thread, sample->tick,
@@ -48,7 +50,7 @@ static void sample_this_thread(enum tick tick, const ucontext_t *context)
     struct sample sample = {this_thread, tick, context};
 
     if (!sample.thread) {
-        clocks_expect_threads(); /* one was made behind our back */
+        on_surprise.on_unknown_thread(); /* one was made behind our back */
     } else if (thread_try_lock(sample.thread)) {
         const stack_t *ours = &sample.thread->signal_stack;
         if (signal_stack_holds(ours, (uintptr_t)&sample))
@@ -66,7 +68,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
     if (signal == SIGPROF && info->si_code == SI_KERNEL) {
         sample_this_thread(TICK_CPU, context);
     } else if (signal == SIGPROF) { /* it was meant for the host */
-        clocks_try_to_return_sigprof();
+        on_surprise.on_hosts_sigprof();
         SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGPROF);
     } else if (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) {
         sample_this_thread((enum tick)info->si_value.sival_int, context);
@@ -76,6 +78,11 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         libc_handler(signal, info, context);
     }
     errno = host_errno;
+}
+
+void handler_prepare(struct handler_surprises surprises)
+{
+    on_surprise = surprises;
 }
 
 long handler_install(int signal)

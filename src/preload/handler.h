@@ -4,9 +4,13 @@
 
 #include <stdbool.h>
 
-/* The signal that glibc keeps for setuid in threads. libc lets no program block, catch, ignore or
- * wait for it, so threads can be sampled with it unseen. We pass glibc's own on. */
-enum { TICK_SIGNAL = 33 };
+/* What the handler does, in its own context, about a signal that is no sample. */
+struct handler_surprises {
+    void (*on_unknown_thread)(void);
+    void (*on_hosts_sigprof)(void); /* the signal is then sent again */
+};
+
+void handler_prepare(struct handler_surprises surprises);
 
 /* Each returns 0 or -errno. */
 long handler_install(int signal);

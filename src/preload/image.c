@@ -9,6 +9,8 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+#include "signal_safe.h"
+
 /* The program's segments may have gaps between them, in which case the loader reports only the
  * one that holds the address, and the headers are not at its start. */
 static bool is_program(const struct image *image)

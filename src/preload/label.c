@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 
+#include "signal_safe.h"
+
 /* Later threads share a label by name, so that a long run's recording does not grow with them. */
 enum { INDIVIDUAL_LABELS = 256, SHARED_LABELS = 1024, PROBES = 8 };
 

@@ -3,7 +3,6 @@
 #define PRELOAD_LIBUNWIND_API_H
 
 #include <libunwind.h>
-#include <stdbool.h>
 
 struct libunwind {
     unw_addr_space_t space;
@@ -15,7 +14,10 @@ struct libunwind {
                         void *);
 };
 
-/* Not for handlers. Says why if it fails. */
-bool libunwind_load(struct libunwind *api, unw_accessors_t *accessors);
+/* Its space is null until it is loaded. */
+extern struct libunwind libunwind;
+
+/* Says why if it fails. */
+void libunwind_load(unw_accessors_t *accessors);
 
 #endif

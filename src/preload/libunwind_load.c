@@ -11,6 +11,8 @@
 #define EXPANDED(name) QUOTED(name)
 #define FIND(library, name) dlsym(library, EXPANDED(name))
 
+struct libunwind libunwind;
+
 /* libunwind opens a pipe as it starts, on the two lowest free descriptors. Only its local API
  * uses that, and the host expects the numbers to be free. */
 static unw_addr_space_t create_space(__typeof__(unw_create_addr_space) *create,
@@ -35,23 +37,22 @@ static unw_addr_space_t create_space(__typeof__(unw_create_addr_space) *create,
 
 /* In a namespace of its own, libunwind shares no symbol, lock or soname with the host, which may
  * be using it too. */
-bool libunwind_load(struct libunwind *api, unw_accessors_t *accessors)
+void libunwind_load(unw_accessors_t *accessors)
 {
     void *library = dlmopen(LM_ID_NEWLM, ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
 
     if (library) {
         __typeof__(unw_create_addr_space) *create = FIND(library, unw_create_addr_space);
         __typeof__(unw_set_caching_policy) *set_caching = FIND(library, unw_set_caching_policy);
-        api->init_remote = FIND(library, unw_init_remote);
-        api->step = FIND(library, unw_step);
-        api->get_reg = FIND(library, unw_get_reg);
-        api->search_table = FIND(library, UNW_OBJ(dwarf_search_unwind_table));
-        if (create && set_caching && api->init_remote && api->step && api->get_reg &&
-            api->search_table)
-            api->space = create_space(create, set_caching, accessors);
+        libunwind.init_remote = FIND(library, unw_init_remote);
+        libunwind.step = FIND(library, unw_step);
+        libunwind.get_reg = FIND(library, unw_get_reg);
+        libunwind.search_table = FIND(library, UNW_OBJ(dwarf_search_unwind_table));
+        if (create && set_caching && libunwind.init_remote && libunwind.step && libunwind.get_reg &&
+            libunwind.search_table)
+            libunwind.space = create_space(create, set_caching, accessors);
     }
-    if (!api->space)
+    if (!libunwind.space)
         COMPLAIN(PROBLEM_UNWINDER, "cannot start libunwind (Debian: libunwind8): ",
                  dlerror() ?: "out of memory or descriptors", "; stacks will be cut");
-    return api->space;
 }

@@ -1,9 +1,8 @@
 #include "life.h"
 
 #include "clocks.h"
-#include "count_hooks.h"
 #include "count_state.h"
-#include "interpose.h"
+#include "lock.h"
 #include "message.h"
 #include "names.h"
 #include "output.h"
@@ -12,22 +11,16 @@
 #include "settings.h"
 #include "stepper.h"
 #include "storage.h"
-#include "thread_life.h"
+#include "timers.h"
+#include "usage.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "signal_safe.h"
 
-enum stage { UNSTARTED, STARTING, RUNNING, FINISHING, FINISHED, RETIRED };
+enum { NS_PER_MILLISECOND = 1000000 };
 
-enum { LARGEST_TRUSTED_STACK = 128 << 20, NS_PER_MILLISECOND = 1000000, MOST_EXIT_HANDLERS = 64 };
-
-static _Atomic enum stage stage;
 static bool all_threads_stopped;
-static atomic_uint exit_handlers;
 
-static void begin_sampling(void)
+void life_begin(void)
 {
     sampler_set_running(true);
     clocks_start();
@@ -74,11 +67,6 @@ static void write_files(struct gmon_arena *arena)
             DECIMAL(gmon_arena_header(arena)->cpu_time / NS_PER_MILLISECOND), " ms of CPU time)");
 }
 
-bool life_is_running(void)
-{
-    return stage == RUNNING;
-}
-
 bool life_finish(void)
 {
     enum stage expected = RUNNING;
@@ -93,11 +81,13 @@ bool life_finish(void)
         stop_sampling();
         struct gmon_arena *arena = storage_arena();
         if (arena) {
-            storage_update_cpu_time();
+            lock_take(); /* another thread may be writing in gmon_stop */
+            usage_update();
             if (is_worth_keeping(arena))
                 write_files(arena);
             if (all_threads_stopped)
                 storage_seal(is_worth_keeping(arena));
+            lock_release();
         }
         stage = FINISHED;
     }
@@ -120,7 +110,7 @@ void life_resume(void)
         else
             sampler_forget_recording();
     }
-    begin_sampling();
+    life_begin();
     sys_restore_signals(mask);
 }
 
@@ -130,9 +120,8 @@ void life_retire(const char *reason)
         return;
     COMPLAIN(PROBLEM_RETIRED, reason, "; the profile ends here");
     life_finish();
-    thread_life_retire();
-    run_leave();
     stage = RETIRED;
+    run_leave();
 }
 
 void life_open_recording(void)
@@ -144,6 +133,24 @@ void life_open_recording(void)
     sys_restore_signals(mask);
 }
 
+/* Only the calling thread is left, and it has a new id. */
+static void forget_other_threads(void)
+{
+    struct thread *thread;
+
+    FOR_EACH_THREAD (thread, true) {
+        thread_unlock(thread);
+        timers_forget(thread);
+        if (thread != this_thread)
+            thread_release(thread);
+    }
+    if (this_thread) {
+        this_thread->id = (pid_t)run.pid;
+        this_thread->routine = NULL;
+        sampler_open_account(this_thread);
+    }
+}
+
 void life_enter_child(void)
 {
     if (stage < RUNNING || stage == RETIRED)
@@ -152,108 +159,7 @@ void life_enter_child(void)
     stepper_after_fork(true);
     run_enter_child();
     sampler_forget_recording();
-    thread_life_enter_child();
-    begin_sampling();
+    forget_other_threads();
+    life_begin();
     sys_restore_signals(mask);
-}
-
-static void after_fork_in_parent(void)
-{
-    stepper_after_fork(false);
-}
-
-static void on_quick_exit(void)
-{
-    life_finish();
-}
-
-/* A second thread that calls exit must find a handler too, or it would end us in mid-write. */
-static void on_normal_exit(int status, void *argument)
-{
-    (void)status, (void)argument;
-    if ((stage == RUNNING || stage == FINISHING) && run_is_this_process() &&
-        exit_handlers++ < MOST_EXIT_HANDLERS)
-        on_exit(on_normal_exit, NULL);
-    life_finish();
-}
-
-/* With LD_PRELOAD exported, these would replace the very profile that they were started to read. */
-static bool is_profile_reader(void)
-{
-    return !run.was_inherited && (!strcmp(program_invocation_short_name, "gprof") ||
-                                  !strcmp(program_invocation_short_name, "gmonprof"));
-}
-
-static void adopt_main_thread(void)
-{
-    struct thread *thread = this_thread ? NULL : thread_acquire();
-    uint64_t stack_size = sys_limit(RLIMIT_STACK);
-
-    if (!thread)
-        return;
-    thread->routine = NULL;
-    thread->stack_size =
-        stack_size < LARGEST_TRUSTED_STACK ? stack_size / 2 : LARGEST_TRUSTED_STACK / 2;
-    thread_life_begin(thread, (uintptr_t)__libc_stack_end);
-}
-
-static void start(void)
-{
-    struct thread *thread;
-
-    message_start(storage_keep_problem);
-    settings_read(run.is_first);
-    run_advertise();
-    stepper_load();
-    modules_start();
-    count_hooks_start();
-    adopt_main_thread();
-
-    signal_bits mask = sys_block_signals();
-    storage_set_paused(settings.starts_paused);
-    clocks_choose(mask);
-    storage_reset();
-    if (run.is_first || this_thread != thread_next(&(unsigned){0}, false))
-        storage_open();
-    FOR_EACH_THREAD (thread, false)
-        sampler_open_account(thread);
-    /* Registered before the loader's and the host's, these run after them. */
-    on_exit(on_normal_exit, NULL);
-    at_quick_exit(on_quick_exit);
-    pthread_atfork(stepper_before_fork, after_fork_in_parent, life_enter_child);
-    begin_sampling();
-    sys_restore_signals(mask);
-}
-
-__attribute__((constructor)) void life_start(void)
-{
-    enum stage expected = UNSTARTED;
-
-    if (!environ || !atomic_compare_exchange_strong(&stage, &expected, STARTING))
-        return;
-    int host_errno = errno;
-    next_resolve_all();
-    run_join();
-    if (is_profile_reader()) {
-        thread_life_retire();
-        stage = RETIRED;
-    } else {
-        start();
-    }
-    errno = host_errno;
-}
-
-/* Every shared library calls this gprof hook before its constructors. Our own constructor would
- * come after all of theirs. */
-EXPORT void __gmon_start__(void);
-EXPORT void __gmon_start__(void)
-{
-    life_start();
-}
-
-/* AddressSanitizer otherwise ends any program whose first library is not its own. */
-EXPORT const char *__asan_default_options(void);
-EXPORT const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
 }

@@ -1,13 +1,12 @@
-/* Starts and ends the profiling of a process. All but life_start are safe in a signal handler,
- * leave errno alone, and do nothing in a vfork child. */
+/* Begins, ends and resumes the profiling of a process. All leave errno alone, and but for
+ * life_begin do nothing in a vfork child. */
 #ifndef PRELOAD_LIFE_H
 #define PRELOAD_LIFE_H
 
-#include <stdbool.h>
+#include "stage.h"
 
-void life_start(void);
-
-bool life_is_running(void);
+/* Signals must be blocked. */
+void life_begin(void);
 
 /* Stops sampling and writes the files. True if this call did, and so may be undone. */
 bool life_finish(void);

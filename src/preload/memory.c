@@ -2,6 +2,8 @@
 
 #include "sys.h"
 
+#include "signal_safe.h"
+
 /* The kernel copies the set in before it finds that the operation is not one it knows. */
 static bool page_is_readable(uintptr_t page)
 {

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "signal_safe.h"
+
 #define PREFIX "gmonpreload: "
 
 enum { LINE_SIZE = 640 };

@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
+#include "signal_safe.h"
+
 /* Never unloaded, so they need no checking. The program is first. */
 static struct module permanent[4];
 static size_t permanent_count;

@@ -11,6 +11,8 @@
 #include <linux/fs.h>
 #include <sys/file.h>
 
+#include "signal_safe.h"
+
 struct names names;
 
 /* Not on the stack, which may be tiny. Only the thread that opens the recording comes here. */

@@ -8,6 +8,8 @@
 
 #include <fcntl.h>
 
+#include "signal_safe.h"
+
 enum { BUFFER_SIZE = 32 << 10 };
 
 struct file {

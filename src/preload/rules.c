@@ -4,6 +4,8 @@
 
 #include <stdatomic.h>
 
+#include "signal_safe.h"
+
 enum { SET_BITS = 13, WAYS = 4, WORD = sizeof(uintptr_t) };
 
 /* `check` is the key xor the rule, so that an entry torn by two writers matches no key. */

@@ -28,6 +28,7 @@ void run_join(void);
 /* Puts the run in the environment, for the programs that this one starts. */
 void run_advertise(void);
 
+void run_identify_image(void);
 void run_enter_child(void);
 
 /* From now on, run_is_this_process is true without asking the kernel. */

@@ -1,11 +1,13 @@
 #include "sampler.h"
 
-#include "clocks.h"
 #include "count_state.h"
 #include "estimate.h"
 #include "label.h"
 #include "message.h"
 #include "storage.h"
+#include "usage.h"
+
+#include "signal_safe.h"
 
 enum {
     SAMPLES_PER_NAME = 16,
@@ -24,7 +26,7 @@ void sampler_set_running(bool running)
 static uint64_t read_clock(const struct thread *thread)
 {
     struct timespec now = {0};
-    bool is_wall = clocks_active() == GMON_CLOCK_WALL;
+    bool is_wall = ticks_clock() == GMON_CLOCK_WALL;
     long error =
         SYS(clock_gettime, is_wall ? CLOCK_MONOTONIC : thread_cpu_clock(thread, EXACT_TIME), &now);
 
@@ -97,8 +99,8 @@ static uint64_t weigh(struct thread *thread, enum tick tick, uint64_t now)
     uint64_t weight = uncharged(thread, now);
     if (now < thread->account.rest_until)
         return 0;
-    if (tick == TICK_PERF && thread->timers.cpu != NO_TIMER && weight > clocks_period())
-        return clocks_period();
+    if (tick == TICK_PERF && thread->timers.cpu != NO_TIMER && weight > ticks_period())
+        return ticks_period();
     return weight;
 }
 
@@ -110,7 +112,7 @@ static void capture(struct thread *thread, const mcontext_t *context, uintptr_t 
     if (account->samples < SAMPLES_PER_NAME || account->samples % SAMPLES_PER_NAME == 0)
         label_refresh(thread, arena);
     if (account->samples % SAMPLES_PER_CPU_TIME == SAMPLES_PER_CPU_TIME - 1)
-        storage_update_cpu_time();
+        usage_update();
     modules_place_program(&thread->walker.modules, arena);
     walk_stack(&thread->walker, arena, context, stand_in);
 }
@@ -123,7 +125,7 @@ static void rest_after_walk(struct thread *thread, enum tick tick, uint64_t star
     if (end > start + LONGEST_FAIR_WALK_NS)
         thread->account.rest_until = end + (end - start) * REST_PER_WALK;
     else if (tick != TICK_CPU)
-        thread->account.rest_until = end + clocks_period() / 2;
+        thread->account.rest_until = end + ticks_period() / 2;
 }
 
 void sampler_take(struct thread *thread, enum tick tick, const mcontext_t *context)
@@ -163,8 +165,8 @@ void sampler_charge_wait(struct thread *thread)
     if (!is_running || !open_recording(thread) || skip_if_paused(thread, weight))
         return;
     wait->uncounted += weight;
-    charge(thread, wait->arc, weight, (uint32_t)(wait->uncounted / clocks_period()));
-    wait->uncounted %= clocks_period();
+    charge(thread, wait->arc, weight, (uint32_t)(wait->uncounted / ticks_period()));
+    wait->uncounted %= ticks_period();
 }
 
 void sampler_settle(struct thread *thread)
@@ -203,4 +205,5 @@ void sampler_forget_recording(void)
     label_forget_all();
     estimate_forget_all();
     storage_reset();
+    usage_restart();
 }

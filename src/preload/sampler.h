@@ -6,13 +6,7 @@
 #define PRELOAD_SAMPLER_H
 
 #include "thread.h"
-
-enum tick {
-    TICK_CPU = 1, /* from a CPU-time timer, on the kernel's tick */
-    TICK_PERF,
-    TICK_WALL,
-    TICK_WAIT, /* sent by a thread to itself, for the stack of a wait */
-};
+#include "ticks.h"
 
 void sampler_set_running(bool running);
 

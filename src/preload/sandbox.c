@@ -1,13 +1,16 @@
 #include "sandbox.h"
 
-#include "clocks.h"
 #include "life.h"
 #include "memory.h"
 #include "sys.h"
+#include "thread.h"
+#include "ticks.h"
 
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+
+#include "signal_safe.h"
 
 /* All that we may call once started. A test checks the list against the source. */
 static const int our_calls[] = {
@@ -138,7 +141,7 @@ void sandbox_before_filter(const void *filter)
 
     life_open_recording();
     /* The kernel refuses the rest, and libseccomp probes with a null one. */
-    if (!life_is_running() || !memory_is_readable(&memory, (uintptr_t)program, sizeof *program) ||
+    if (!stage_is_running() || !memory_is_readable(&memory, (uintptr_t)program, sizeof *program) ||
         !program->len || program->len > BPF_MAXINSNS ||
         !memory_is_readable(&memory, (uintptr_t)program->filter,
                             program->len * sizeof *program->filter))
@@ -148,7 +151,7 @@ void sandbox_before_filter(const void *filter)
     bool is_hostile = !paths;
     for (size_t i = 0; i < COUNT_OF(our_calls) && !is_hostile; i++)
         is_hostile = may_kill(program, paths, our_calls[i]);
-    if (!is_hostile && clocks_active() == GMON_CLOCK_PERF)
+    if (!is_hostile && ticks_clock() == GMON_CLOCK_PERF)
         is_hostile = may_kill(program, paths, SYS_perf_event_open);
     if (paths)
         SYS(munmap, paths, program->len * sizeof *paths);

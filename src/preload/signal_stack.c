@@ -2,6 +2,8 @@
 
 #include "run.h"
 
+#include "signal_safe.h"
+
 #define AUTODISARM INT_MIN /* SS_AUTODISARM, which libc does not name */
 
 enum { FRAME_ALIGNMENT = 64 };
@@ -92,6 +94,10 @@ static void relay(int signal, siginfo_t *info, void *context)
     char *frame = arch_signal_frame(&delivery);
     ptrdiff_t shift = 0;
 
+    if (!arch_is_sigreturn(delivery.return_address)) { /* a sanitizer, say, and not the kernel */
+        delivery.handler(signal, info, context);
+        return;
+    }
     if (thread && signal_stack_holds(&thread->signal_stack, (uintptr_t)frame)) {
         char *top = (char *)thread->signal_stack.ss_sp + thread->signal_stack.ss_size;
         size_t size = (size_t)(top - frame);

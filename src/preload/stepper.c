@@ -1,23 +1,29 @@
 #include "stepper.h"
 
 #include "image.h"
-#include "libunwind_api.h"
 #include "sys.h"
 
 #include <stdatomic.h>
 
+#include "signal_safe.h"
+
 enum {
     READS_PER_STEP = 1 << 18, /* a wrong table can hold an endless loop */
     ENTRY_ATTEMPTS = 2000,
+    MOST_HIDDEN_OPCODES = 32,
+    NEGATE_RA_STATE = 0x2d,
 };
 
 struct walk {
     struct step *step;
     unsigned reads_left;
     bool found_table;
+    bool has_guessed;
+    uintptr_t pc;
+    uintptr_t last_read;
+    uintptr_t hidden[MOST_HIDDEN_OPCODES]; /* their addresses */
+    unsigned hidden_count;
 };
-
-static struct libunwind libunwind;
 
 /* One thread at a time goes into libunwind, so that its mutexes are never waited for. */
 static _Atomic(const void *) occupant;
@@ -33,9 +39,35 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     if (write || !walk->reads_left)
         return -UNW_EINVAL;
     walk->reads_left--;
+    /* On aarch64, libunwind looks at the code and guesses when it cannot follow the table. */
+    walk->has_guessed |= walk->found_table && address - walk->pc <= 1;
+    if (!walk->has_guessed)
+        walk->last_read = address;
     if (walk->step->pretend && walk->step->pretend(address, word))
         return 0;
-    return memory_read(walk->step->memory, address, word) ? 0 : -UNW_EINVAL;
+    if (!memory_read(walk->step->memory, address, word))
+        return -UNW_EINVAL;
+    for (unsigned i = 0; i < walk->hidden_count; i++)
+        if (walk->hidden[i] - address < sizeof *word)
+            ((uint8_t *)word)[walk->hidden[i] - address] = 0; /* DW_CFA_nop */
+    return 0;
+}
+
+/* libunwind 1.6 stops at the opcode that marks a signed return address. It says nothing that we
+ * need, so the next try reads it as no operation. False if that was not the trouble. */
+static bool hide_opcode(struct walk *walk)
+{
+    unw_word_t word = 0;
+
+    if (walk->hidden_count == MOST_HIDDEN_OPCODES ||
+        read_memory(NULL, walk->last_read, &word, 0, walk) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof word; i++)
+        if (((const uint8_t *)&word)[i] == NEGATE_RA_STATE) {
+            walk->hidden[walk->hidden_count++] = walk->last_read + i;
+            return true;
+        }
+    return false;
 }
 
 static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
@@ -97,10 +129,10 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
                   .table_len = header.count,
                   .table_data = image.unwind_table + sizeof header},
     };
-    /* On any error but "no information", libunwind makes no guesses of its own. */
+    walk->pc = pc;
     walk->found_table =
         libunwind.search_table(space, pc, &table, procedure, needs_rules, argument) >= 0;
-    return walk->found_table ? 0 : -UNW_ESTOPUNWIND;
+    return walk->found_table ? 0 : -UNW_ESTOPUNWIND; /* which keeps libunwind from guessing */
 }
 
 static void release_procedure(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument)
@@ -114,9 +146,9 @@ static int find_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *arg
     return -UNW_ENOINFO;
 }
 
-void stepper_load(void)
+unw_accessors_t *stepper_accessors(void)
 {
-    unw_accessors_t accessors = {
+    static unw_accessors_t accessors = {
         .find_proc_info = find_procedure,
         .put_unwind_info = release_procedure,
         .get_dyn_info_list_addr = find_dynamic_list,
@@ -124,7 +156,7 @@ void stepper_load(void)
         .access_reg = read_register,
     };
 
-    libunwind_load(&libunwind, &accessors);
+    return &accessors;
 }
 
 static bool try_to_enter(void)
@@ -145,31 +177,44 @@ static enum step_result step_once(unw_cursor_t *cursor, struct walk *walk)
             return STEP_BUSY;
         arch_relax();
     }
-    walk->found_table = false;
+    walk->found_table = walk->has_guessed = false;
     walk->reads_left = READS_PER_STEP;
     int result = libunwind.step(cursor);
     if (!is_forking)
         occupant = NULL;
     if (!walk->found_table || !walk->reads_left)
         return STEP_NO_TABLE;
+    if (walk->has_guessed)
+        return STEP_FAILED;
     return result > 0 ? STEP_DONE : result == 0 ? STEP_OUTERMOST : STEP_FAILED;
+}
+
+static enum step_result step_frames(unw_cursor_t *cursor, struct walk *walk, unsigned frames)
+{
+    enum step_result result = STEP_DONE;
+
+    walk->has_guessed = false;
+    if (libunwind.init_remote(cursor, libunwind.space, walk) < 0)
+        return STEP_FAILED;
+    while (result == STEP_DONE && frames--)
+        result = step_once(cursor, walk);
+    return result;
 }
 
 enum step_result stepper_step(struct step *step, unsigned frames)
 {
     struct walk walk = {.step = step};
     struct registers caller = {0};
+    enum step_result result;
     unw_cursor_t cursor;
 
     if (!libunwind.space || is_unsafe)
         return STEP_NO_TABLE;
-    if (libunwind.init_remote(&cursor, libunwind.space, &walk) < 0)
-        return STEP_FAILED;
-    while (frames--) {
-        enum step_result result = step_once(&cursor, &walk);
-        if (result != STEP_DONE)
-            return result;
-    }
+    do
+        result = step_frames(&cursor, &walk, frames);
+    while (walk.has_guessed && hide_opcode(&walk));
+    if (result != STEP_DONE)
+        return result;
     /* UNW_REG_IP is the return address on every machine. */
     if (libunwind.get_reg(&cursor, UNW_REG_IP, &caller.pc) < 0 ||
         libunwind.get_reg(&cursor, ARCH_UNW_SP, &caller.sp) < 0 ||

@@ -3,6 +3,7 @@
 #define PRELOAD_STEPPER_H
 
 #include "arch.h"
+#include "libunwind_api.h"
 #include "memory.h"
 
 enum step_result {
@@ -23,8 +24,8 @@ struct step {
     bool (*pretend)(uintptr_t address, uintptr_t *word);
 };
 
-/* Loads libunwind. Not for handlers. Without it, every step is STEP_NO_TABLE. */
-void stepper_load(void);
+/* For libunwind_load. Without that, every step is STEP_NO_TABLE. */
+unw_accessors_t *stepper_accessors(void);
 
 enum step_result stepper_step(struct step *step, unsigned frames);
 

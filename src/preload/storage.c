@@ -16,6 +16,8 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "signal_safe.h"
+
 enum state { CLOSED, OPENING, OPEN, FAILED };
 
 enum {
@@ -36,8 +38,6 @@ static struct {
     struct stat file;
     uint32_t clock;
     atomic_bool paused; /* until there is a header */
-    uint64_t cpu_time_at_start;
-    uint64_t children_time_at_start;
 } storage;
 
 static struct gmon_header *header(void)
@@ -222,38 +222,6 @@ void storage_set_clock(uint32_t clock)
         header()->clock = clock;
 }
 
-static uint64_t children_time(void)
-{
-    struct rusage usage = {0};
-
-    SYS(getrusage, RUSAGE_CHILDREN, &usage);
-    return (uint64_t)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NS_PER_SECOND +
-           (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
-}
-
-static void update_time(uint64_t *field, uint64_t now, uint64_t start)
-{
-    if (now > start)
-        gmon_counter_write(field, now - start);
-}
-
-void storage_restart_cpu_time(void)
-{
-    storage.cpu_time_at_start = sys_clock(CLOCK_PROCESS_CPUTIME_ID);
-    storage.children_time_at_start = children_time();
-    if (storage_arena()) {
-        gmon_counter_write(&header()->cpu_time, 0);
-        gmon_counter_write(&header()->children_cpu_time, 0);
-    }
-}
-
-void storage_update_cpu_time(void)
-{
-    update_time(&header()->cpu_time, sys_clock(CLOCK_PROCESS_CPUTIME_ID),
-                storage.cpu_time_at_start);
-    update_time(&header()->children_cpu_time, children_time(), storage.children_time_at_start);
-}
-
 /* Lowers the capacity to `size`, or to a little past what is used: a claim that has already seen
  * the old capacity must still fit. */
 static size_t shrink_capacity(size_t size)
@@ -320,5 +288,4 @@ void storage_reset(void)
     storage.has_file = false;
     storage.is_cut = false;
     storage.reserved = 0;
-    storage_restart_cpu_time();
 }

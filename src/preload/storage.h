@@ -21,8 +21,6 @@ bool storage_is_paused(void);
 void storage_set_paused(bool paused);
 
 void storage_set_clock(uint32_t clock);
-void storage_update_cpu_time(void);
-void storage_restart_cpu_time(void);
 
 /* Gives back the address space that the host needs in order to live within `limit`. */
 void storage_fit_address_space(uint64_t limit);

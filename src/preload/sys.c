@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "signal_safe.h"
+
 long sys_action(int signal, const struct kernel_action *action, struct kernel_action *old)
 {
     return SYS(rt_sigaction, signal, action, old, sizeof(signal_bits));

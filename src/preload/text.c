@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "signal_safe.h"
+
 bool text_join(char *out, size_t size, const char *const *parts)
 {
     const char *last = out + size - 1;

@@ -6,6 +6,8 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include "signal_safe.h"
+
 enum {
 
     WORD_BITS = 64,

@@ -2,11 +2,11 @@
 
 #include "clocks.h"
 #include "count_state.h"
-#include "handler.h"
 #include "message.h"
 #include "run.h"
 #include "sampler.h"
 #include "signal_stack.h"
+#include "stage.h"
 #include "timers.h"
 
 #include <pthread.h>
@@ -14,7 +14,6 @@
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static atomic_bool is_retired;
 
 static void end_thread(struct thread *thread)
 {
@@ -37,7 +36,7 @@ static void end_thread(struct thread *thread)
 /* Destructors run in rounds. Ours waits for the second, so that the host's are sampled. */
 static void on_thread_exit(void *round)
 {
-    if (!this_thread || is_retired || !run_is_this_process())
+    if (!this_thread || stage == RETIRED || !run_is_this_process())
         return;
     if (round != this_thread || pthread_setspecific(exit_key, &exit_key) != 0)
         end_thread(this_thread);
@@ -62,7 +61,7 @@ void thread_life_begin(struct thread *thread, uintptr_t stack_high)
         thread->walker.stack_low = stack_high - thread->stack_size;
         timers_forget(thread);
         sampler_open_account(thread);
-        if (thread->routine && clocks_active() != GMON_CLOCK_WALL)
+        if (thread->routine && ticks_clock() != GMON_CLOCK_WALL)
             thread->account.charged_until = 0; /* starting it took time too */
         thread->is_live = true;
         clocks_start_thread(thread);
@@ -73,31 +72,4 @@ void thread_life_begin(struct thread *thread, uintptr_t stack_high)
     }
     sys_restore_signals(mask);
     errno = host_errno;
-}
-
-void thread_life_enter_child(void)
-{
-    struct thread *thread;
-
-    FOR_EACH_THREAD (thread, true) {
-        thread_unlock(thread);
-        timers_forget(thread);
-        if (thread != this_thread)
-            thread_release(thread);
-    }
-    if (this_thread) {
-        this_thread->id = (pid_t)run.pid;
-        this_thread->routine = NULL;
-        sampler_open_account(this_thread);
-    }
-}
-
-void thread_life_retire(void)
-{
-    is_retired = true;
-}
-
-bool thread_life_is_retired(void)
-{
-    return is_retired;
 }

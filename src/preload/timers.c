@@ -1,13 +1,15 @@
 #include "timers.h"
 
-#include "handler.h"
 #include "sampler.h"
+#include "ticks.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+
+#include "signal_safe.h"
 
 enum { SHORTEST_SIGNAL_QUEUE = 256 };
 

@@ -1,14 +1,15 @@
 #include "waits.h"
 
-#include "handler.h"
 #include "message.h"
 #include "run.h"
 #include "sampler.h"
 #include "timers.h"
 
+#include "signal_safe.h"
+
 static void set_timer(struct thread *thread, uint64_t first)
 {
-    uint64_t period = thread->timers.wall_period = clocks_wall_period();
+    uint64_t period = thread->timers.wall_period = ticks_wall_period();
     const struct itimerspec times = {sys_timespec(period), sys_timespec(first ?: period)};
 
     SYS(timer_settime, thread->timers.wall, 0, &times, NULL);
@@ -74,7 +75,7 @@ void waits_end(void)
 
 void waits_keep_pace(struct thread *thread)
 {
-    if (!thread->wait.is_on && thread->timers.wall_period != clocks_wall_period())
+    if (!thread->wait.is_on && thread->timers.wall_period != ticks_wall_period())
         set_timer(thread, 0);
 }
 

@@ -3,6 +3,8 @@
 #include "rules.h"
 #include "stepper.h"
 
+#include "signal_safe.h"
+
 enum { WORD = sizeof(uintptr_t), LARGEST_GUESSED_FRAME = 1 << 20, MOST_HIDDEN_FRAMES = 16 };
 
 struct cursor {

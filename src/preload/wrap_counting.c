@@ -1,34 +1,9 @@
-/* glibc's own profiler, which we replace, and the libc functions that timers must hear of. */
+/* The libc functions that timers and counters must hear of. */
 #include "count_state.h"
-#include "life.h"
 #include "signal_stack.h"
-#include "storage.h"
 #include "wrap.h"
 
-#include <sys/gmon.h>
-
-EXPORT void moncontrol(int mode);
-EXPORT void moncontrol(int mode)
-{
-    count_jump(0, false);
-    storage_set_paused(!mode);
-}
-
-/* A program built with -pg calls this first, and may have hidden our __gmon_start__ with its own.
- */
-EXPORT void __monstartup(unsigned long low, unsigned long high)
-{
-    (void)low, (void)high;
-    life_start();
-}
-
-EXPORT void monstartup(unsigned long low, unsigned long high)
-    __attribute__((alias("__monstartup")));
-
-/* The files are written when the process ends. */
-EXPORT void _mcleanup(void)
-{
-}
+#include "signal_safe.h"
 
 static void note_longjmp(long buffer)
 {

@@ -14,6 +14,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "signal_safe.h"
+
 #define REPLACES_IMAGE(name)                                                                       \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
@@ -88,6 +90,12 @@ WRAPPER(_Fork)
     return child;
 }
 
+void wrap_before_thread(void)
+{
+    clocks_expect_threads();
+    life_open_recording();
+}
+
 struct clone_call {
     int (*function)(void *);
     void *argument;
@@ -123,7 +131,7 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
 
 static void note_limit(long process, long resource, long limit)
 {
-    if (!limit || !life_is_running() || ((pid_t)process && (uint32_t)process != run.pid))
+    if (!limit || !stage_is_running() || ((pid_t)process && (uint32_t)process != run.pid))
         return;
     if ((int)resource == RLIMIT_NOFILE || (int)resource == RLIMIT_FSIZE)
         life_open_recording();
@@ -138,7 +146,7 @@ EXPORT int mlockall(int flags)
     int host_errno = errno;
     int result = NEXT(mlockall)(flags);
 
-    if (result == 0 || errno != ENOMEM || !life_is_running() || !run_is_this_process())
+    if (result == 0 || errno != ENOMEM || !stage_is_running() || !run_is_this_process())
         return result;
     storage_fit_address_space(sys_limit(RLIMIT_MEMLOCK) * GENEROSITY);
     errno = host_errno;

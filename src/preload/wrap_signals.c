@@ -8,6 +8,8 @@
 #include <sys/signalfd.h>
 #include <sys/time.h>
 
+#include "signal_safe.h"
+
 void wrap_note_signal(long signal)
 {
     if ((int)signal == SIGPROF)
@@ -16,7 +18,7 @@ void wrap_note_signal(long signal)
 
 void wrap_note_set(long set)
 {
-    if (set && clocks_active() == GMON_CLOCK_ITIMER &&
+    if (set && ticks_clock() == GMON_CLOCK_ITIMER &&
         *(const signal_bits *)set & SIGNAL_BIT(SIGPROF))
         clocks_return_sigprof();
 }
@@ -74,7 +76,7 @@ static long set_action(void *next, int signal, const struct sigaction *action,
 /* Under ITIMER_PROF, the process's CPU clock moves only on ticks, unless a thread's is read. */
 static void refresh_cpu_clock(clockid_t clock)
 {
-    if ((clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) && clocks_active() == GMON_CLOCK_ITIMER)
+    if ((clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) && ticks_clock() == GMON_CLOCK_ITIMER)
         sys_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 

@@ -1,5 +1,5 @@
 /* libc's syscall(), through which a host can do most of what the other wrappers watch for. */
-#include "handler.h"
+#include "clocks.h"
 #include "life.h"
 #include "sandbox.h"
 #include "signal_stack.h"
@@ -11,6 +11,8 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <unistd.h>
+
+#include "signal_safe.h"
 
 enum { ARGUMENTS = 6 };
 
@@ -59,7 +61,7 @@ static long call_mask(long number, long *with)
     signal_bits set = 0;
 
     if (with[1] && ((int)with[0] == SIG_BLOCK || (int)with[0] == SIG_SETMASK) &&
-        life_is_running() && memory_read(&(struct memory){0}, (uintptr_t)with[1], &set)) {
+        stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)with[1], &set)) {
         set &= ~SIGNAL_BIT(TICK_SIGNAL);
         with[1] = (long)&set;
         wrap_note_set(with[1]);
@@ -71,7 +73,7 @@ static bool clone3_makes_a_copy(long arguments)
 {
     uintptr_t flags = 0;
 
-    return life_is_running() && memory_read(&(struct memory){0}, (uintptr_t)arguments, &flags) &&
+    return stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)arguments, &flags) &&
            !(flags & (CLONE_VM | CLONE_SETTLS));
 }
 
@@ -84,12 +86,14 @@ static bool is_timed_futex_wait(const long *with)
 
 static void note(long number, long *with)
 {
-    if (number == SYS_rt_sigaction && (int)with[0] == TICK_SIGNAL && life_is_running())
+    if (number == SYS_rt_sigaction && (int)with[0] == TICK_SIGNAL && stage_is_running())
         with[1] = 0; /* a loop that resets all signals must spare ours */
     else if (number == SYS_rt_sigaction)
         wrap_note_signal(with[0]);
     else if (number == SYS_setitimer || number == SYS_getitimer)
         wrap_note_timer(with[0]);
+    else if (number == SYS_io_uring_setup)
+        clocks_expect_threads();
     else if (number == SYS_exit_group)
         life_finish();
     else if (number == SYS_prctl)

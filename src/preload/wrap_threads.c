@@ -9,21 +9,15 @@
 #include <pthread.h>
 #include <threads.h>
 
-void wrap_before_thread(void)
-{
-    clocks_expect_threads();
-    life_open_recording();
-}
-
 void wrap_after_thread(void)
 {
-    if (life_is_running() && clocks_active() != GMON_CLOCK_ITIMER)
+    if (stage_is_running() && ticks_clock() != GMON_CLOCK_ITIMER)
         handler_install_tick_signal();
 }
 
 static struct thread *prepare(void *(*routine)(void *), void *argument, size_t stack_size)
 {
-    if (thread_life_is_retired() || !run_is_this_process())
+    if (stage == RETIRED || !run_is_this_process())
         return NULL;
     struct thread *thread = thread_acquire();
     if (thread) {
@@ -153,21 +147,21 @@ WRAPPER(mq_notify)
     return call_with_event(NEXT_ANY(mq_notify), a, b, c);
 }
 
-#define STARTS_HELPER(name)                                                                        \
+#define STARTS_HELPER(name, version)                                                               \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
         wrap_before_thread();                                                                      \
-        long result = CALL_NEXT(name);                                                             \
+        long result = ((any_function)NEXT_VERSION(#name, version))(a, b, c, d, e, f);              \
         wrap_after_thread();                                                                       \
         return result;                                                                             \
     }
 
-STARTS_HELPER(aio_read)
-STARTS_HELPER(aio_read64)
-STARTS_HELPER(aio_write)
-STARTS_HELPER(aio_write64)
-STARTS_HELPER(aio_fsync)
-STARTS_HELPER(aio_fsync64)
-STARTS_HELPER(lio_listio)
-STARTS_HELPER(lio_listio64)
-STARTS_HELPER(getaddrinfo_a)
+STARTS_HELPER(aio_read, NULL)
+STARTS_HELPER(aio_read64, NULL)
+STARTS_HELPER(aio_write, NULL)
+STARTS_HELPER(aio_write64, NULL)
+STARTS_HELPER(aio_fsync, NULL)
+STARTS_HELPER(aio_fsync64, NULL)
+STARTS_HELPER(lio_listio, "GLIBC_2.34")
+STARTS_HELPER(lio_listio64, "GLIBC_2.34")
+STARTS_HELPER(getaddrinfo_a, NULL)

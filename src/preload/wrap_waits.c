@@ -5,6 +5,11 @@
 
 #include <limits.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "signal_safe.h"
+
+enum { WHOLE_RANDOM_BYTES = 256 };
 
 static atomic_bool has_socket_timeouts;
 
@@ -14,6 +19,14 @@ static long wait_in(any_function next, long a, long b, long c, long d, long e, l
     long result = next(a, b, c, d, e, f);
     waits_end();
     return result;
+}
+
+/* A terminal starts its timeout again at each restart, and /dev/urandom comes up short. */
+static bool is_device(long descriptor)
+{
+    struct stat file = {0};
+
+    return SYS(fstat, (int)descriptor, &file) == 0 && S_ISCHR(file.st_mode);
 }
 
 #define WAITS_IF(name, condition)                                                                  \
@@ -61,9 +74,10 @@ WAITS_WITH_SET(epoll_pwait2, e)
 TRANSFERS(accept, false)
 TRANSFERS(accept4, false)
 TRANSFERS(connect, false)
-TRANSFERS(read, false)
-TRANSFERS(__read_chk, false)
-TRANSFERS(readv, false)
+TRANSFERS(read, is_device(a))
+TRANSFERS(__read_chk, is_device(a))
+TRANSFERS(readv, is_device(a))
+TRANSFERS(getrandom, b > WHOLE_RANDOM_BYTES)
 TRANSFERS(recv, d &MSG_WAITALL)
 TRANSFERS(__recv_chk, e &MSG_WAITALL)
 TRANSFERS(recvfrom, d &MSG_WAITALL)

@@ -1,8 +1,10 @@
 /* Works, then waits in each way that a signal could cut short, and says whether one was. */
 #include "host.h"
 #include <poll.h>
+#include <pty.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 BURNER(hot)
 static struct timespec after_ms(long ms)
@@ -35,6 +37,15 @@ __attribute__((noipa)) void *waits(void *unused)
     SHOW(sem_clockwait(&never, CLOCK_MONOTONIC, &deadline) < 0 ? errno : 0);
     return unused;
 }
+static void read_devices(void)
+{
+    static char bytes[8 << 20];
+    int ends[2] = {-1, -1};
+    SHOW(openpty(&ends[0], &ends[1], NULL, &(struct termios){.c_cc[VTIME] = 1}, NULL));
+    SHOW(read(ends[1], bytes, 1));
+    SHOW(read(open("/dev/urandom", O_RDONLY), bytes, sizeof bytes));
+    SHOW(getrandom(bytes, sizeof bytes, 0));
+}
 static void *signal_later(void *main_thread)
 {
     usleep(100000);
@@ -48,6 +59,7 @@ int main(void)
     int signo = 0;
     hot(200);
     waits(NULL);
+    read_devices();
     memset(&all, 0xff, sizeof all);
     sigprocmask(SIG_BLOCK, &all, NULL);
     pthread_create(&thread, NULL, signal_later, (void *)pthread_self());

@@ -21,3 +21,10 @@ class Aarch64(EmulatedCase, HostCase):
         self.check("two_callers", "GMON_CLOCK=thread")
         summary = self.report()["summary"]
         self.assertLess(summary["cut_seconds"], 0.05 * summary["seconds"])
+
+    def test_stacks_with_signed_return_addresses_are_whole(self):
+        program = self.compile(HOSTS["two_callers"], "-mbranch-protection=standard", compiler=f"{TARGET}-gcc")
+        self.emulate(program, f"LD_PRELOAD={cross_build()}", "GMON_CLOCK=thread")
+        self.assert_true_to("two_callers")
+        summary = self.report()["summary"]
+        self.assertLess(summary["cut_seconds"], 0.05 * summary["seconds"])

@@ -70,7 +70,7 @@ void start_comparing(void)
     struct sigaction action = {.sa_sigaction = compare, .sa_flags = SA_SIGINFO | SA_RESTART};
 
     gmon_recording_init(&arena, sizeof memory);
-    stepper_load();
+    libunwind_load(stepper_accessors());
     modules_start();
     sigfillset(&action.sa_mask);
     sigaction(SIGALRM, &action, NULL);

@@ -1,0 +1,34 @@
+/* Its one thread sleeps while a worker of the kernel's uses the CPU for it.
+ * expect: work=300 */
+#include "host.h"
+
+#include <linux/io_uring.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+BURNER(work)
+
+int main(void)
+{
+    static char bytes[1 << 20];
+    struct io_uring_params setup = {0};
+    int ring = (int)syscall(SYS_io_uring_setup, 64, &setup);
+    char *queue = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQ_RING);
+    struct io_uring_sqe *request =
+        mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQES);
+    int source = open("/dev/urandom", O_RDONLY);
+    int interrupted = 0;
+
+    for (int i = 0; ring >= 0 && i < 30; i++) {
+        *request = (struct io_uring_sqe){.opcode = IORING_OP_READ,
+                                         .flags = IOSQE_ASYNC,
+                                         .fd = source,
+                                         .addr = (unsigned long)bytes,
+                                         .len = sizeof bytes};
+        __atomic_add_fetch((unsigned *)(queue + setup.sq_off.tail), 1, __ATOMIC_RELEASE);
+        syscall(SYS_io_uring_enter, ring, 1, 0, 0, NULL, 0);
+        interrupted += usleep(10000) != 0;
+    }
+    SHOW(interrupted);
+    work(300);
+}
