@@ -20,7 +20,8 @@ def cpu_s(*command, script=MEASURED):
 def train(output, *options):
     run([GMONPROF, "record", *options, "./plain"], stdin=TRAINING)
     run([GMONPROF, "export", "--format", "profgen", "-o", "profile.txt"])
-    run(["llvm-profgen-14", "--binary=plain", "--unsymbolized-profile=profile.txt", "--use-offset=0", "-o", "app.prof"])
+    profgen = run(["llvm-config", "--bindir"]).stdout.strip() + "/llvm-profgen"
+    run([profgen, "--binary=plain", "--unsymbolized-profile=profile.txt", "--use-offset=0", "-o", "app.prof"])
     build_interpreter(output, "-fprofile-sample-use=app.prof")
     if run([output], stdin=MEASURED).stdout != run(["./plain"], stdin=MEASURED).stdout:
         raise RuntimeError(f"{output} gives another result")

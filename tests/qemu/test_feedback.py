@@ -2,11 +2,14 @@
 import re
 import shutil
 from collections import Counter
+from glob import glob
 
 from guests import ENTRIES, GuestCase
 from harness import GMONPROF, SOURCE, TESTS
 
-BOLT = "/usr/lib/llvm-16/bin/"  # perf2bolt goes by the name that it is run under
+# Debian has these on the path only with a version in their names, and perf2bolt goes by its name.
+BOLT, PROFGEN = (min(glob(f"/usr/lib/llvm-*/bin/{name}"), default=name) for name in ("perf2bolt", "llvm-profgen"))
+BOLT = BOLT.removesuffix("perf2bolt")
 FLAGS = "-gdwarf-4", "-fdebug-info-for-profiling", "-Wl,--emit-relocs"
 CALLED = {name: count for name, count in ENTRIES.items() if name != "run"}
 
@@ -22,9 +25,9 @@ class Tools:
         return self.gmonprof("export", "--format", format, *self.module, "-o", "profile.txt")
 
     def run_profgen(self):
-        self.need("llvm-profgen-14")
+        self.need(PROFGEN)
         self.export("profgen")
-        self.succeed("llvm-profgen-14", f"--binary={self.binary}", "--unsymbolized-profile=profile.txt", "--use-offset=0",
+        self.succeed(PROFGEN, f"--binary={self.binary}", "--unsymbolized-profile=profile.txt", "--use-offset=0",
                      "--format=text", "-o", "app.prof")
         return {name: (int(total), int(head)) for name, total, head in
                 re.findall(r"(?m)^(\w+):(\d+):(\d+)$", (self.dir / "app.prof").read_text())}
@@ -122,11 +125,12 @@ class SharedLibrary(Tools, GuestCase):
 
 class Guide(GuestCase):
     def test_its_commands_give_the_compiler_a_profile(self):
-        self.need("clang", "llvm-profgen-14", "create_gcov", BOLT + "llvm-bolt")
+        self.need("clang", PROFGEN, "create_gcov", BOLT + "llvm-bolt")
         shutil.copy(TESTS / "qemu/known.c", self.dir / "app.c")
         steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", (SOURCE / "docs/feedback.md").read_text())
-        script = "\n".join(['gmonprof() { "$0" "$@"; }', *steps]).replace("typical-input", "3000000")
+        script = "\n".join(['gmonprof() { "$0" "$@"; }', *steps])
+        script = script.replace("typical-input", "3000000").replace("/usr/lib/llvm-16/bin/", BOLT)
         self.succeed("bash", "-ec", script, GMONPROF)
-        self.assertRegex(self.succeed("llvm-profdata-14", "show", "--sample", "app.prof").out, r"Function: decide: [1-9]")
+        self.assertRegex(self.succeed("llvm-profdata", "show", "--sample", "app.prof").out, r"Function: decide: [1-9]")
         for program in "app-fast", "app-bolted":
             self.succeed(f"./{program}")
