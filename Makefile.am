@@ -205,6 +205,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/input/port_parts.h \
 	src/gmonprof/input/recording_reader.c \
 	src/gmonprof/input/recording_reader.h \
+	src/gmonprof/model/brevity.c \
+	src/gmonprof/model/brevity.h \
 	src/gmonprof/model/changes.c \
 	src/gmonprof/model/changes.h \
 	src/gmonprof/model/filter.c \

@@ -5,13 +5,9 @@ port_lint_flags='--target=mipsel-none-elf' # clang has no SuperH
 
 case ${host_alias-} in
 *-linux-*)
-    # Debian's GCC 12 drops tests of pointers when it optimizes. The last -O wins.
-    case $(${CC:-$host_alias-gcc} -dumpversion 2>/dev/null) in
-    12 | 12.*)
-        CFLAGS="${CFLAGS--g} -O0"
-        echo "configure: building with -O0, since this compiler's optimizer makes wrong SH-4 code"
-        ;;
-    esac
+    # Debian's GCC drops tests of pointers when it optimizes. The last -O wins.
+    CFLAGS="${CFLAGS--g} -O0"
+    echo "configure: building with -O0, since this compiler's optimizer makes wrong SH-4 code"
     ;;
 *)
     # The floating point ABI of the user's KallistiOS. The rest of KOS_CFLAGS might hold -pg.

@@ -41,8 +41,9 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
     walk->reads_left--;
     /* On aarch64, libunwind looks at the code and guesses when it cannot follow the table. */
     walk->has_guessed |= walk->found_table && address - walk->pc <= 1;
-    if (!walk->has_guessed)
-        walk->last_read = address;
+    if (walk->has_guessed)
+        return -UNW_EINVAL;
+    walk->last_read = address;
     if (walk->step->pretend && walk->step->pretend(address, word))
         return 0;
     if (!memory_read(walk->step->memory, address, word))
@@ -59,6 +60,7 @@ static bool hide_opcode(struct walk *walk)
 {
     unw_word_t word = 0;
 
+    walk->has_guessed = walk->found_table = false;
     if (walk->hidden_count == MOST_HIDDEN_OPCODES ||
         read_memory(NULL, walk->last_read, &word, 0, walk) != 0)
         return false;

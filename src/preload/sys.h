@@ -23,7 +23,7 @@ enum { SMALLEST_PAGE = 4096 };
 
 /* The kernel's signal set and action, which are not libc's. */
 typedef uint64_t signal_bits;
-#define SIGNAL_BIT(signal) ((signal_bits)1 << ((signal)-1))
+#define SIGNAL_BIT(signal) ((signal_bits)1 << (-1 + (signal)))
 
 struct kernel_action {
     signal_handler handler;

@@ -142,7 +142,7 @@ static void note_limit(long process, long resource, long limit)
 /* Our mapping counts against RLIMIT_MEMLOCK, and is the larger part of a small process. */
 EXPORT int mlockall(int flags)
 {
-    enum { GENEROSITY = 4 };
+    enum { GENEROSITY = 2 };
     int host_errno = errno;
     int result = NEXT(mlockall)(flags);
 

@@ -17,7 +17,7 @@ int main(int argc, char **argv)
         qsort(words, 500, sizeof words[0], compare);
     }
     FILE *memory = fopen("/proc/self/smaps_rollup", "r");
-    while (fgets(line, sizeof line, memory))
+    while (memory && fgets(line, sizeof line, memory))
         if (!strncmp(line, "Rss:", 4))
             printf("%ld\n", strtol(line + 4, NULL, 10));
     return fclose(memory);

@@ -27,6 +27,12 @@ class TimedFunctions(Case):
         self.assertAlmostEqual(inner["mean_seconds"], inner["total_seconds"] / 10, places=6)
         self.assertTrue(0.109 < inner["longest_seconds"] < inner["total_seconds"] - 0.089)
 
+    def test_the_report_warns_when_the_hooks_outweigh_the_work(self):
+        self.preload(self.compile("bench/call_bound.c", "-finstrument-functions"), 1)
+        self.assertIn("hooks' own cost was taken out", self.gmonprof("report", "--by", "timing").out)
+        self.preload(self.compile("counting/timed.cc", "-finstrument-functions"), "longjmp")
+        self.assertNotIn("hooks' own cost", self.gmonprof("report", "--by", "timing").out)
+
     def test_recursion_counts_once(self):
         self.scenario("recursion", {"recurse": 20}, {"recurse": "recurse inner"})
 

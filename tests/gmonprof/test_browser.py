@@ -53,7 +53,7 @@ class Page(Case):
         self.assertEqual(self.row(1)["main"], 60)
 
     def test_an_emulators_profile_is_in_instructions(self):
-        self.need("qemu-x86_64")
+        self.need_plugins()
         self.gmonprof("record", "--qemu", "--period", 1, self.compile("qemu/known.c"))
         self.show().press("/", *"rare")
         self.browser.click("#show-table")

@@ -3,6 +3,7 @@ import math
 import os
 import random
 import re
+import subprocess
 import termios
 import unicodedata
 from collections import Counter
@@ -58,6 +59,23 @@ class Reports(Case):
         self.assertRegex(self.gmonprof("callers", "longest").out, r"38.0%.*deflate")
         self.refuse("callers", "a", saying="functions match 'a'")
         self.refuse("annotate", "absent", saying="no function")
+
+    def test_a_shortened_name_is_taken_back(self):
+        compare = "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc"
+        names = [compare, "_ZN5Token5MatchEPKc", "_ZN5Token11simpleMatchEPKc", "_ZN16ForwardTraversal5Inner11updateRangeEv"]
+        write_stacks(self.dir / "gmon.rec", [Program(self.dir / "app", names)],
+                     {"main": {name: 5 + index for index, name in enumerate(names)}})
+        for pattern in "std::basic_string<>::compare", "basic_string::compare", "..basic_string<>::compare()":
+            self.assertIn("::compare(char const*)", self.json("callers", pattern)["functions"][0]["name"])
+            self.assertEqual(self.report("--focus", pattern)["summary"]["samples"], 5)
+        self.assertEqual(self.json("callers", "Match")["functions"][0]["name"], "Token::Match(char const*)")
+        self.refuse("callers", "atch", saying="'atch': Token::simpleMatch, Token::Match\n")
+        self.assertIn("updateRange()", Terminal(self, "report", columns=64).read())
+
+    def test_the_id_of_record_stands_for_its_command(self):
+        record = self.start(GMONPROF, "record", "cat", stdin=subprocess.PIPE)
+        wait_until(lambda: self.execute(GMONPROF, "pause", record.pid).status == 0, "the recording")
+        self.assertEqual(self.report(record.pid)["summary"]["command"], "cat")
 
     def test_a_pattern_prefers_a_function_to_its_stub(self):
         names = ["strcmp@plt", "__strcmp_evex"]

@@ -209,6 +209,16 @@ class Names(Case):
                                     for row in self.report("run")["functions"]),
                              ["(anonymous namespace)::Counter::bump", "run", "scale(int)"])
 
+    def test_inlined_overloads_and_lambdas_stay_apart_and_copies_join(self):
+        copy = self.build("-c", "-DCOPY", source="gmonprof/programs/twins.cc", output="copy.o")
+        binary = self.build(copy, source="gmonprof/programs/twins.cc")
+        extents = self.extents(binary)
+        self.sample(binary, [*extents["_ZN5Owner3runEi"], *extents["_ZL4worki"]])
+        self.assertEqual(sorted(row["name"] for row in self.report("run")["functions"]),
+                         ["Owner::run(int)", "Owner::run::{line 25}::operator()", "Owner::run::{line 26}::operator()",
+                          "work", "work(int)"])
+        self.assertIn("--no-inline", self.gmonprof("report", "run").out)
+
     def test_rust(self):
         self.need("/usr/bin/rustc")
         for flags, name in [((), "demo::shapes::Grid::area"),

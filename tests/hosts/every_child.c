@@ -32,7 +32,8 @@ int main(int argc, char **argv)
     posix_spawn(&child, argv[0], NULL, NULL, arguments, environ);
     show_end(child);
     SHOW(system("./every_child child"));
-    SHOW(pclose(popen("./every_child child", "r")));
+    FILE *output = popen("./every_child child", "r");
+    SHOW(output ? pclose(output) : -1);
     IN_CHILD copied(100);
     show_end(_Fork() ?: (_exit(run_copy(NULL)), 0));
     long long options[8] = {[4] = SIGCHLD};

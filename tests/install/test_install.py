@@ -25,7 +25,7 @@ TRACED = '#include <gmonprof.h>\nint main(void) { GMON_POINT("reached"); return 
 class Install(Case):
     def setUp(self):
         super().setUp()
-        self.need("qemu-x86_64")
+        self.need_plugins()
         self.dir.chmod(0o755)
         self.home = self.dir / "home"
         self.home.mkdir()

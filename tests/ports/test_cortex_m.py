@@ -139,7 +139,9 @@ class CortexM3(Mps2):
         self.assertTrue(1000 < size <= 4096, size)
 
     def test_instructions_per_sample_and_call(self):
-        self.run_scenario("traced", "-pg", options=["-singlestep", "-d", "exec,nochain", "-D", "trace"])
+        is_old = "-singlestep" in self.succeed("qemu-system-arm", "-h").out
+        one_by_one = ["-singlestep"] if is_old else ["-accel", "tcg,one-insn-per-tb=on"]
+        self.run_scenario("traced", "-pg", options=[*one_by_one, "-d", "exec,nochain", "-D", "trace"])
         # An instruction that touches a device or is interrupted is logged twice.
         steps = [step for step, _ in groupby(re.findall(r"/(\w+)/\w+/\w+\] (\w+)$", (self.dir / "trace").read_text(), re.M))]
         in_tick = re.compile("SysTick_Handler|\\w+_isr|sys_tick_handler|gmon_systick|gmon_sample").fullmatch

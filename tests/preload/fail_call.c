@@ -69,6 +69,8 @@ int main(int argc, char **argv)
         _exit(execvp(argv[4], argv + 4));
     }
     FILE *log = fopen("calls", "w");
+    if (!log)
+        return 126;
     for (pid_t task; (task = waitpid(-1, &status, __WALL)) > 0;) {
         long signo = WSTOPSIG(status);
         if (!WIFSTOPPED(status) && task == first)

@@ -93,8 +93,10 @@ class Programs(HostCase):
 
     def test_mpi_ranks(self):
         self.need("mpirun")
+        is_version_4 = " 4." in self.succeed("mpirun", "--allow-run-as-root", "--version").out
+        loopback = ("--mca", "oob_tcp_if_include", "lo") if is_version_4 else ("--prtemca", "if_include", "lo")
         self.compare("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl",
-                     "self,vader", "--mca", "oob_tcp_if_include", "lo", "-np", 4,
+                     "self,vader", *loopback, "-np", 4,
                      self.compile(PROGRAMS / "ranks.c", compiler="mpicc"))
         self.assert_times({"hot": 800})
         for rank in range(4):

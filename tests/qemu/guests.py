@@ -16,7 +16,7 @@ class GuestCase(Case):
 
     def setUp(self):
         super().setUp()
-        self.need(self.emulator)
+        self.need_plugins(self.emulator)
 
     def build(self, source, *flags, output=None):
         return self.compile(f"qemu/{source}", *flags, compiler=f"{self.triplet}-gcc", output=output)

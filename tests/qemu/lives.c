@@ -115,7 +115,7 @@ int main(int count, char **arguments)
         execl("/no/such/program", "none", NULL);
         int program = open(arguments[0], O_RDONLY | O_CLOEXEC);
         char *path = realpath(arguments[0], NULL);
-        if (program >= 0 && chdir("/") == 0)
+        if (path && program >= 0 && chdir("/") == 0)
             execle(path, "new name", "second image", "a,b c", "", NULL, (char *[]){"A=1,2", NULL});
     } else if (!strcmp(way, "main ends")) {
         pthread_create(&(pthread_t){0}, NULL, outlive_main, (void *)pthread_self());

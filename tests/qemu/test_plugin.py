@@ -73,6 +73,12 @@ class Settings(GuestCase):
             self.assertEqual(result.status, 125)
             self.assertIn(cause, result.err)
 
+    def test_a_static_emulator_is_refused(self):
+        self.build("known.c", "-static", output="qemu-x86_64")
+        result = self.execute(GMONPROF, "record", "--qemu", "/bin/true", env={"PATH": self.dir})
+        self.assertEqual(result.status, 125)
+        self.assertIn("cannot load a plugin", result.err)
+
     def test_a_missing_emulator_is_named(self):
         result = self.execute(GMONPROF, "record", "--qemu", "/bin/true", env={"PATH": self.dir})
         self.assertEqual(result.status, 125)

@@ -8,14 +8,10 @@ enum { MAIN = 0x2000, CHEAP = 0x3000, COSTLY = 0x4000, HOT = 0x5000, STUB = 0x60
 static struct fixture *f;
 static struct gmon_out out;
 
-#define APP(address)                                                                               \
-    {                                                                                              \
-        address, f->program                                                                        \
-    }
-#define LIB(address)                                                                               \
-    {                                                                                              \
-        address, f->library                                                                        \
-    }
+/* clang-format off */
+#define APP(address) {address, f->program}
+#define LIB(address) {address, f->library}
+/* clang-format on */
 
 static void set_up(void)
 {

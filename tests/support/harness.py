@@ -76,6 +76,11 @@ class Case(unittest.TestCase):
             if not shutil.which(program):
                 self.skipTest(f"{program} is not installed")
 
+    def need_plugins(self, emulator="qemu-x86_64"):
+        self.need(emulator)
+        if "-plugin" not in self.execute(emulator, "-h").out:
+            self.skipTest(f"this {emulator} cannot load plugins")
+
     def execute(self, *command, **options):
         return execute(command, options.pop("cwd", self.dir), **options)
 

@@ -40,13 +40,10 @@ struct profile *cli_load(char *const *paths, const struct load_options *options,
 /* Prints the warnings from that index on. */
 void cli_warn(const struct profile *profile, guint first);
 
-#define CLI_JSON_OPTION(flag)                                                                      \
-    {                                                                                              \
-        "json", 0, 0, G_OPTION_ARG_NONE, flag, "Write JSON, for scripts", NULL                     \
-    }
-#define CLI_LIMIT_OPTION(count)                                                                    \
-    {                                                                                              \
-        "limit", 'n', 0, G_OPTION_ARG_INT, count, "Show at most N rows; 0 for all", "N"            \
-    }
+/* clang-format off */
+#define CLI_JSON_OPTION(flag) {"json", 0, 0, G_OPTION_ARG_NONE, flag, "Write JSON, for scripts", NULL}
+#define CLI_LIMIT_OPTION(count) \
+    {"limit", 'n', 0, G_OPTION_ARG_INT, count, "Show at most N rows; 0 for all", "N"}
+/* clang-format on */
 
 #endif

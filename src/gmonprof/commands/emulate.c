@@ -80,6 +80,17 @@ static char *describe_plugin(const struct emulate_options *options, GError **err
     return g_string_free(settings, false);
 }
 
+static bool check_emulator(const char *path, GError **error)
+{
+    struct program emulator;
+
+    return !program_inspect(path, &emulator) || emulator.is_dynamic ||
+           FAIL(error,
+                "%s is statically linked, as Debian 13's is, and so cannot load a plugin; name a "
+                "QEMU that can, as in gmonprof record --qemu -- /opt/bin/qemu-x86_64 PROGRAM",
+                path);
+}
+
 static bool add_emulator(GStrvBuilder *line, const char *path, const struct program *program,
                          GError **error)
 {
@@ -96,6 +107,8 @@ static bool add_emulator(GStrvBuilder *line, const char *path, const struct prog
     g_autofree char *libraries = g_build_filename(root, "lib", NULL);
     if (!emulator)
         return FAIL(error, "%s is missing. On Debian or Ubuntu: apt-get install qemu-user", name);
+    if (!check_emulator(emulator, error))
+        return false;
     g_strv_builder_add(line, emulator);
     if (!program_is_native(program) && !g_getenv("QEMU_LD_PREFIX") &&
         g_file_test(libraries, G_FILE_TEST_IS_DIR))
@@ -116,6 +129,8 @@ char **emulate_command(char **command, const struct emulate_options *options, GE
     if (!path) /* it fails as it would without an emulator */
         return g_strdupv(command);
     if (g_str_has_prefix(name, "qemu-")) {
+        if (!check_emulator(path, error))
+            return NULL;
         g_strv_builder_add_many(line, command[0], "-plugin", plugin, NULL);
     } else {
         /* QEMU takes no script, but the plugin follows an exec of one. */

@@ -54,4 +54,4 @@ const struct command pause_command = {"pause", "[PATH...]", "Stop sampling a run
 
 const struct command resume_command = {
     "resume", "[PATH...]", "Start sampling a paused program",
-    "  GMON_START=paused gmonprof record -- ./server &\n  gmonprof resume\n", run};
+    "  GMON_START=paused gmonprof record -- ./server &\n  sleep 10; gmonprof resume $!\n", run};

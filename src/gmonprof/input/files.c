@@ -211,20 +211,34 @@ static bool is_process_id(const char *path)
            !g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static bool resolve_process(char **path, GError **error)
+static char *find_mapped_recording(const char *pid)
 {
-    const char *pid = *path;
-    g_autofree char *maps_path = g_build_filename("/proc", pid, "maps", NULL);
+    g_autofree char *path = g_build_filename("/proc", pid, "maps", NULL);
     g_autofree char *maps = NULL;
     g_autoptr(GMatchInfo) match = NULL;
     g_autoptr(GRegex) regex = g_regex_new("^\\S+ rw-s [^/]*(/(.*/)?gmon\\.rec[^/\\n]*)$",
                                           G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 
-    if (!g_file_get_contents(maps_path, &maps, NULL, NULL) ||
-        !g_regex_match(regex, maps, 0, &match))
-        return FAIL(error, "%s: no such file, nor a process of yours that is being recorded", pid);
+    return g_file_get_contents(path, &maps, NULL, NULL) && g_regex_match(regex, maps, 0, &match)
+               ? g_match_info_fetch(match, 1)
+               : NULL;
+}
+
+/* After `gmonprof record ... &`, the id that the shell gives is that of the program's parent. */
+static bool resolve_process(char **path, GError **error)
+{
+    g_autofree char *list = g_build_filename("/proc", *path, "task", *path, "children", NULL);
+    g_autofree char *children = NULL;
+    char *recording = find_mapped_recording(*path);
+
+    if (!recording && g_file_get_contents(list, &children, NULL, NULL) &&
+        !strchr(g_strstrip(children), ' '))
+        recording = find_mapped_recording(children);
+    if (!recording)
+        return FAIL(error, "%s: no such file, nor a process of yours that is being recorded",
+                    *path);
     g_free(*path);
-    *path = g_match_info_fetch(match, 1);
+    *path = recording;
     return true;
 }
 

@@ -1,6 +1,8 @@
 #include "model/filter.h"
 
+#include "model/brevity.h"
 #include "model/timings.h"
+#include "model/totals.h"
 
 #include <string.h>
 
@@ -13,6 +15,7 @@ enum { MOST_CANDIDATES_SHOWN = 8 };
 struct pattern {
     const char *literal;
     GRegex *regex;
+    char *outline; /* if it may be a C++ name as a terminal shows it */
 };
 
 struct sieve {
@@ -22,7 +25,12 @@ struct sieve {
 
 static struct pattern pattern_new(const char *text)
 {
-    return (struct pattern){text, text ? g_regex_new(text, 0, 0, NULL) : NULL};
+    bool is_brief = text && (strstr(text, "<>") || strstr(text, "()") || strstr(text, "::"));
+    bool has_arguments = is_brief && g_regex_match_simple("<[^>]|\\([^)]", text, 0, 0);
+
+    return (struct pattern){text, text ? g_regex_new(text, 0, 0, NULL) : NULL,
+                            is_brief && !has_arguments ? brevity_outline(text + strspn(text, "."))
+                                                       : NULL};
 }
 
 static bool pattern_matches(const struct pattern *pattern, const char *text)
@@ -34,6 +42,7 @@ static bool pattern_matches(const struct pattern *pattern, const char *text)
 static void pattern_clear(struct pattern *pattern)
 {
     g_clear_pointer(&pattern->regex, g_regex_unref);
+    g_clear_pointer(&pattern->outline, g_free);
 }
 
 /* A number is an id, and "rank N" an MPI rank. */
@@ -75,8 +84,11 @@ static bool select_threads(const struct filters *filters, struct profile *profil
 
 static bool names_function(const struct pattern *pattern, const struct function *function)
 {
+    g_autofree char *outline = pattern->outline ? brevity_outline(function->bare_name) : NULL;
+
     return pattern_matches(pattern, function->name) ||
-           pattern_matches(pattern, function->bare_name);
+           pattern_matches(pattern, function->bare_name) ||
+           (outline && strstr(outline, pattern->outline));
 }
 
 static guint8 *judge_functions(const struct filters *filters, const struct profile *profile)
@@ -192,44 +204,63 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
                        "function, module, thread or process lists what there is");
 }
 
+/* Instances of a template and overloads have one name. */
 static bool have_one_name(const GPtrArray *functions, const char *name, GError **error)
 {
-    const struct function *first = g_ptr_array_index(functions, 0);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) list = g_string_new("");
-    bool differ = false;
 
     for (guint i = 0; i < functions->len; i++) {
-        const struct function *function = g_ptr_array_index(functions, i);
-        differ |= function->bare_name != first->bare_name;
-        if (i < MOST_CANDIDATES_SHOWN)
-            g_string_append_printf(list, "%s%s", i ? ", " : "", function->name);
+        char *outline =
+            brevity_outline(((const struct function *)g_ptr_array_index(functions, i))->bare_name);
+        if (g_hash_table_add(seen, outline) && g_hash_table_size(seen) <= MOST_CANDIDATES_SHOWN)
+            g_string_append_printf(list, "%s%s", i ? ", " : "", outline);
     }
-    return !differ || FAIL(error, "%u functions match '%s': %s%s", functions->len, name, list->str,
-                           functions->len > MOST_CANDIDATES_SHOWN ? ", ..." : "");
+    guint names = g_hash_table_size(seen);
+    return names == 1 || FAIL(error, "%u functions match '%s': %s%s", names, name, list->str,
+                              names > MOST_CANDIDATES_SHOWN ? ", ..." : "");
+}
+
+enum likeness { SAME_NAME, SAME_LAST_PART, SIMILAR, SIMILAR_STUB, UNLIKE };
+
+static enum likeness compare_to_name(const struct function *function, const struct pattern *pattern)
+{
+    const char *name = pattern->literal;
+
+    if (!strcmp(function->name, name) || !strcmp(function->bare_name, name) ||
+        !strcmp(function->symbol, name))
+        return SAME_NAME;
+    if (!names_function(pattern, function))
+        return UNLIKE;
+    g_autofree char *outline = brevity_outline(function->bare_name);
+    g_autofree char *scoped = g_strconcat("::", outline, NULL);
+    g_autofree char *ending = g_strconcat("::", pattern->outline ?: name, NULL);
+    return g_str_has_suffix(scoped, ending)           ? SAME_LAST_PART
+           : g_str_has_suffix(function->name, "@plt") ? SIMILAR_STUB
+                                                      : SIMILAR;
 }
 
 GPtrArray *filters_find_functions(const struct profile *profile, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) exact = g_ptr_array_new();
-    g_autoptr(GPtrArray) similar = g_ptr_array_new();
-    g_autoptr(GPtrArray) stubs = g_ptr_array_new();
+    g_autoptr(GPtrArray) totals = totals_by(profile, BY_FUNCTION);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
     struct pattern pattern = pattern_new(name);
+    enum likeness best = UNLIKE;
 
-    for (guint i = 0; i < profile->functions->len; i++) {
-        struct function *function = g_ptr_array_index(profile->functions, i);
-        if (!strcmp(function->name, name) || !strcmp(function->bare_name, name) ||
-            !strcmp(function->symbol, name))
-            g_ptr_array_add(exact, function);
-        else if (names_function(&pattern, function))
-            g_ptr_array_add(g_str_has_suffix(function->name, "@plt") ? stubs : similar, function);
+    totals_sort_by_total(totals);
+    for (guint i = 0; i < totals->len; i++) {
+        const struct function *function =
+            ((const struct total *)g_ptr_array_index(totals, i))->subject;
+        enum likeness likeness = compare_to_name(function, &pattern);
+        if (likeness < best)
+            g_ptr_array_set_size(found, 0);
+        best = MIN(best, likeness);
+        if (likeness == best && best != UNLIKE)
+            g_ptr_array_add(found, (gpointer)function);
     }
     pattern_clear(&pattern);
-    if (exact->len)
-        return g_steal_pointer(&exact);
-    if (!similar->len)
-        g_ptr_array_extend(similar, stubs, NULL, NULL);
-    if (similar->len ? have_one_name(similar, name, error)
-                     : FAIL(error, "no function in the profile matches '%s'", name))
-        return g_steal_pointer(&similar);
+    if (found->len ? best == SAME_NAME || have_one_name(found, name, error)
+                   : FAIL(error, "no function in the profile matches '%s'", name))
+        return g_steal_pointer(&found);
     return NULL;
 }

@@ -17,8 +17,9 @@ struct filters {
 /* Takes the weight off the stacks that do not pass. Fails if that is all of them. */
 bool filters_apply(const struct filters *filters, struct profile *profile, GError **error);
 
-/* The functions with that name, or else those that match it as a pattern, PLT stubs last. Fails if
- * there are none, or several of different names. */
+/* The functions with that name, or else those whose name ends with it, or else those that match it
+ * as a pattern, PLT stubs last. The hottest comes first. Fails if there are none, or several of
+ * different names. */
 GPtrArray *filters_find_functions(const struct profile *profile, const char *name, GError **error);
 
 #endif

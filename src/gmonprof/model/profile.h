@@ -26,6 +26,7 @@ struct process {
     struct module *program;
     struct module *generated; /* stands for all its code that is in no module */
     guint64 untimed_calls;
+    double hook_ns;          /* that was taken out of the timings for each entry and each exit */
     guint32 parts;           /* of a port's profile, that have been read */
     double pooling_variance; /* that a port's full table added to the weights */
     bool is_live;

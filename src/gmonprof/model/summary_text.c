@@ -133,9 +133,9 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
         g_ptr_array_add(
             lines, g_strdup_printf("still running: %u of the processes", summary->live_processes));
     if (summary->killed_processes)
-        g_ptr_array_add(lines,
-                        g_strdup_printf("ended without writing gmon.out: %u of the processes",
-                                        summary->killed_processes));
+        g_ptr_array_add(lines, g_strdup_printf("ended without writing gmon.out: %u of the "
+                                               "processes; gmonprof export --format gmon makes one",
+                                               summary->killed_processes));
 }
 
 char **summary_describe(const struct summary *summary)

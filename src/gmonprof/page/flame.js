@@ -8,6 +8,19 @@ const NARROWEST_LABEL = 24;
 /** @typedef {{frame: Frame, x: number, width: number}} Box */
 /** @typedef {{fill: (frame: Frame) => string, describe: (frame: Frame) => void}} Painter */
 
+/**
+ * A C++ name loses what is in its brackets and then its outer scopes, since its end says most.
+ * @param {string} name
+ * @param {number} room
+ */
+function briefName(name, room) {
+  if (name.length <= room || !name.includes("::")) return name;
+  for (let longer = ""; longer !== name; ) [longer, name] = [name, name.replace(/(?<!operator)(<[^<>]*>|\([^()]*\))/g, "")];
+  const scopes = name.split("::");
+  while (scopes.length > 1 && scopes.join("::").length > room) scopes.shift();
+  return scopes.join("::");
+}
+
 class FlameGraph {
   /** @param {HTMLCanvasElement} canvas @param {Frame} root @param {Painter} painter */
   constructor(canvas, root, painter) {
@@ -87,7 +100,7 @@ class FlameGraph {
     if (frame === this.current) pen.strokeRect(x + 0.5, y + 0.5, Math.max(width - 2, 1), ROW_HEIGHT - 2);
     if (width < NARROWEST_LABEL) return;
     const room = Math.floor((width - 8) / letter);
-    const name = frame.fn.name;
+    const name = briefName(frame.fn.name, room);
     pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, y + ROW_HEIGHT / 2, width - 8);
   }
 

@@ -4,7 +4,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CONTEXT_LINES = 3, LONGEST_GAP = 12, LARGEST_SOURCE = 64 << 20 };
+enum {
+    CONTEXT_LINES = 3,
+    HOTTEST_LINES = 3,
+    MOST_LINES_AT_A_GLANCE = 10,
+    LONGEST_GAP = 12,
+    LARGEST_SOURCE = 64 << 20
+};
 
 static const struct location *location_of(const GPtrArray *lines, guint index)
 {
@@ -48,6 +54,7 @@ static char **read_source(const struct location *location, const char *const *ro
     *remark = recorded > 0 && changed > recorded
                   ? " (changed since the recording; lines may have moved)"
                   : "";
+    g_strchomp(contents);
     return g_strsplit(contents + (g_str_has_prefix(contents, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
 }
 
@@ -149,6 +156,19 @@ static json_object *add_heading(const struct report *report, const struct functi
     return report_function_heading(report, function, 0, 0);
 }
 
+/* `lines` are by falling self time. */
+static void print_hottest(const struct report *report, const GPtrArray *lines)
+{
+    g_autoptr(GString) text = g_string_new("hottest:");
+
+    for (guint i = 0; i < HOTTEST_LINES; i++)
+        g_string_append_printf(
+            text, "%s line %u (%.1f%%)", i ? "," : "", location_of(lines, i)->line,
+            100 * summary_share(&report->summary,
+                                ((const struct total *)g_ptr_array_index(lines, i))->self));
+    screen_line(&report->screen, STYLE_PLAIN, text->str);
+}
+
 void report_annotated(const struct report *report, const struct function *function,
                       const char *const *roots)
 {
@@ -159,6 +179,8 @@ void report_annotated(const struct report *report, const struct function *functi
     for (guint i = 0; i < all->len; i++)
         if (location_of(all, i)->function == function)
             g_ptr_array_add(lines, g_ptr_array_index(all, i));
+    if (!json && lines->len > MOST_LINES_AT_A_GLANCE)
+        print_hottest(report, lines);
     g_ptr_array_sort(lines, in_source_order);
     if (json)
         write_json(report, json, lines);

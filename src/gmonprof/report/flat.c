@@ -105,6 +105,25 @@ static void advise_on_stripped_code(const struct report *report, const GPtrArray
     }
 }
 
+/* perf and gprof give that time to the function that holds the code. */
+static void advise_on_inlining(const struct report *report)
+{
+    const double notable_share = 0.1;
+    const GArray *nodes = report->profile->nodes;
+    guint64 inlined = 0;
+
+    for (guint i = 0; i < nodes->len; i++) {
+        const struct node *node = &g_array_index(nodes, struct node, i);
+        inlined +=
+            profile_site_at(report->profile, node->site)->location_count > 1 ? node->weight : 0;
+    }
+    double share = summary_share(&report->summary, inlined);
+    g_autofree char *advice = g_strdup_printf(
+        "%.0f%% is in inlined functions; --no-inline gives that to their callers", 100 * share);
+    if (share >= notable_share)
+        screen_line(&report->screen, STYLE_FAINT, advice);
+}
+
 static void print_table(const struct report *report, enum grouping grouping,
                         const GPtrArray *totals)
 {
@@ -142,8 +161,10 @@ static void print_table(const struct report *report, enum grouping grouping,
     }
     table_print(table, &report->screen);
     report_omitted(report, totals->len);
-    if (grouping == BY_FUNCTION)
+    if (grouping == BY_FUNCTION) {
         advise_on_stripped_code(report, totals);
+        advise_on_inlining(report);
+    }
 }
 
 void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total)

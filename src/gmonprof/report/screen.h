@@ -8,7 +8,7 @@
 
 enum { SCREEN_NARROWEST_TEXT = 8 };
 
-/* STYLE_FUNCTION is plain, for a name that may lose its template arguments and parameters to fit.
+/* STYLE_FUNCTION is plain, for a name that may be made briefer to fit.
  */
 enum style {
     STYLE_PLAIN,

@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "model/brevity.h"
 #include "model/text.h"
 
 #include <string.h>
@@ -121,35 +122,13 @@ static void choose_widths(struct table *table, guint limit)
     }
 }
 
-/* The start of a C++ name says little, so what is in its brackets goes before its end does. */
-static char *abbreviate(const char *name, guint width)
-{
-    static struct {
-        const char *pattern, *replacement;
-        GRegex *regex;
-    } steps[] = {
-        {"(?<=[\\w)])(?<!operator)(<(?:[^<>]++|(?1))*+>)", "<>", NULL},
-        {"(?<=[\\w>)])(?<!operator)(\\((?:[^()]++|(?1))*+\\))( const)?$", "()", NULL},
-        {"^([ +]*+)[^()]* (?=\\S*<>\\(\\)$)", "\\1", NULL}, /* a template's return type */
-        {"(std::)?__\\w+::|\\(anonymous namespace\\)::", "\\1", NULL},
-    };
-    char *text = g_strdup(name);
-
-    for (gsize i = 0; i < G_N_ELEMENTS(steps) && screen_width_of(text) > width; i++) {
-        steps[i].regex = steps[i].regex ?: g_regex_new(steps[i].pattern, 0, 0, NULL);
-        g_autofree char *longer = text;
-        text = g_regex_replace(steps[i].regex, longer, -1, 0, steps[i].replacement, 0, NULL)
-                   ?: g_strdup(longer);
-    }
-    return text;
-}
-
 /* Returns the padding that is still owed, so that no line ends in spaces. */
 static guint print_cell(const struct screen *screen, const struct column *column, struct cell cell,
                         guint owed)
 {
-    g_autofree char *brief =
-        screen->width && cell.style == STYLE_FUNCTION ? abbreviate(cell.text, column->width) : NULL;
+    g_autofree char *brief = screen->width && cell.style == STYLE_FUNCTION
+                                 ? brevity_fit(cell.text, column->width, screen_width_of)
+                                 : NULL;
 
     cell.text = brief ?: cell.text;
     guint width = screen_width_of(cell.text);

@@ -188,6 +188,7 @@ static struct debug_frame describe_function(struct debug_index *index, Dwarf_Die
     return (struct debug_frame){.symbol = symbol,
                                 .declared_file = read_file(die, DW_AT_decl_file),
                                 .declared_line = read_number(die, DW_AT_decl_line),
+                                .is_cplusplus = is_cplusplus(die),
                                 .is_external = dwarf_hasattr_integrate(die, DW_AT_external)};
 }
 

@@ -10,6 +10,7 @@ struct debug_frame {
     const char *declared_file;
     guint declared_line;
     bool is_external;
+    bool is_cplusplus;
     const char *file; /* where this frame is executing */
     guint line;
 };

@@ -34,25 +34,51 @@ static bool step_towards(Dwarf_Die *scope, const Dwarf_Die *target)
     return scope->addr < target->addr;
 }
 
-static const char *name_of_scope(Dwarf_Die *scope)
+/* gcc gives a lambda's line only for its members. */
+static int first_line(Dwarf_Die *class)
 {
+    Dwarf_Die member;
+    int line = 0;
+
+    if (dwarf_decl_line(class, &line) != 0 && dwarf_child(class, &member) == 0)
+        while (dwarf_decl_line(&member, &line) != 0 && dwarf_siblingof(&member, &member) == 0)
+            continue;
+    return line;
+}
+
+static void append_name(GString *name, Dwarf_Die *declaration, guint depth);
+
+/* A lambda's class has no name. A member function's scopes are where it was declared. */
+static void append_scope(GString *name, Dwarf_Die *scope, guint depth)
+{
+    Dwarf_Die declaration = qualify_find_declaration(*scope);
     int tag = dwarf_tag(scope);
 
-    return dwarf_diename(scope)
-               ?: tag == DW_TAG_namespace                                ? "(anonymous namespace)"
-              : tag == DW_TAG_structure_type || tag == DW_TAG_class_type ? "{unnamed}"
-                                                                         : NULL;
+    if (declaration.addr != scope->addr && depth < MOST_REFERENCES)
+        append_name(g_string_truncate(name, 0), &declaration, depth + 1);
+    else if (dwarf_diename(scope) || tag == DW_TAG_namespace)
+        g_string_append(name, dwarf_diename(scope) ?: "(anonymous namespace)");
+    else if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type)
+        g_string_append_printf(name, "{line %d}", first_line(scope));
+    else
+        return;
+    g_string_append(name, "::");
+}
+
+static void append_name(GString *name, Dwarf_Die *declaration, guint depth)
+{
+    Dwarf_Die scope;
+
+    if (dwarf_diecu(declaration, &scope, NULL, NULL))
+        while (step_towards(&scope, declaration))
+            append_scope(name, &scope, depth);
+    g_string_append(name, dwarf_diename(declaration) ?: "");
 }
 
 char *qualify_name(Dwarf_Die *declaration)
 {
     GString *name = g_string_new("");
-    Dwarf_Die scope;
 
-    if (dwarf_diecu(declaration, &scope, NULL, NULL))
-        while (step_towards(&scope, declaration))
-            if (name_of_scope(&scope))
-                g_string_append_printf(name, "%s::", name_of_scope(&scope));
-    g_string_append(name, dwarf_diename(declaration) ?: "");
+    append_name(name, declaration, 0);
     return g_string_free(name, false);
 }

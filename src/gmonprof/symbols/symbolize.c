@@ -13,6 +13,7 @@ struct namer {
     const struct symbol_options *options;
     const struct module *module;
     GHashTable *functions; /* by the pointers in a debug_frame, to demangle each name once */
+    GHashTable *locals;    /* C++ functions, by bare name and where they are declared */
     GArray *frames;
     guint done;
 };
@@ -31,6 +32,26 @@ static bool is_an_address(const char *symbol, const struct module *module)
 {
     return g_str_has_prefix(symbol, module->name) &&
            g_str_has_prefix(symbol + strlen(module->name), "+0x");
+}
+
+/* Where g++ has only inlined a local function, its name has no parameters. Its line then tells it
+ * from its overloads, and joins it to a copy elsewhere that has them. */
+static struct function *add_local(struct namer *namer, const struct function *facts,
+                                  const char *scope)
+{
+    g_autofree char *key = g_strdup_printf("%s:%u:%s", facts->file, facts->line, facts->bare_name);
+    struct function *twin = g_hash_table_lookup(namer->locals, key);
+    bool lacks_parameters = facts->name == facts->bare_name;
+
+    if (twin && twin->name == twin->bare_name) {
+        twin->name = facts->name;
+        twin->symbol = facts->symbol;
+    }
+    if (twin && (lacks_parameters || twin->name == facts->name))
+        return twin;
+    twin = profile_function(namer->profile, facts, lacks_parameters ? key : scope);
+    g_hash_table_insert(namer->locals, g_steal_pointer(&key), twin);
+    return twin;
 }
 
 static struct function *add_function(struct namer *namer, const struct debug_frame *frame)
@@ -53,14 +74,16 @@ static struct function *add_function(struct namer *namer, const struct debug_fra
                                    .is_unnamed =
                                        is_from_a_linker && is_an_address(symbol, namer->module)};
 
-    return profile_function(profile, &facts, scope ?: "");
+    return scope && frame->is_cplusplus ? add_local(namer, &facts, scope)
+                                        : profile_function(profile, &facts, scope ?: "");
 }
 
 static struct function *find_function(struct namer *namer, const struct debug_frame *frame)
 {
     struct function *function = g_hash_table_lookup(namer->functions, frame->symbol);
 
-    if (!function || g_strcmp0(function->file, frame->declared_file) != 0) {
+    if (!function || g_strcmp0(function->file, frame->declared_file) != 0 ||
+        (frame->is_cplusplus && function->line != frame->declared_line)) {
         function = add_function(namer, frame);
         g_hash_table_insert(namer->functions, (gpointer)frame->symbol, function);
     }
@@ -115,6 +138,7 @@ static void name_module(struct namer *namer, struct module *module)
     module->is_lost = module->record && !binary;
     namer->module = module;
     g_hash_table_remove_all(namer->functions);
+    g_hash_table_remove_all(namer->locals);
     g_hash_table_iter_init(&sites, module->sites);
     for (struct site *site; g_hash_table_iter_next(&sites, (gpointer *)&site, NULL);) {
         const struct range *generated = map ? ranges_find(map, site->address) : NULL;
@@ -131,7 +155,8 @@ bool symbolize(struct profile *profile, const struct symbol_options *options, GE
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) frames = g_array_new(false, true, sizeof(struct debug_frame));
-    struct namer namer = {profile, options, NULL, functions, frames, 0};
+    g_autoptr(GHashTable) locals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct namer namer = {profile, options, NULL, functions, locals, frames, 0};
 
     if (options->program && !binary_open(options->program, options->sysroot, error))
         return false;
