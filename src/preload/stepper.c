@@ -148,6 +148,21 @@ static int find_dynamic_list(unw_addr_space_t space, unw_word_t *list, void *arg
     return -UNW_ENOINFO;
 }
 
+/* libunwind calls these two without checking that they are set. */
+static int refuse_name(unw_addr_space_t space, unw_word_t pc, char *name, size_t size,
+                       unw_word_t *offset, void *argument)
+{
+    (void)space, (void)pc, (void)name, (void)size, (void)offset, (void)argument;
+    return -UNW_ENOINFO;
+}
+
+static int refuse_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
+                        void *argument)
+{
+    (void)space, (void)number, (void)value, (void)write, (void)argument;
+    return -UNW_EBADREG;
+}
+
 unw_accessors_t *stepper_accessors(void)
 {
     static unw_accessors_t accessors = {
@@ -156,6 +171,8 @@ unw_accessors_t *stepper_accessors(void)
         .get_dyn_info_list_addr = find_dynamic_list,
         .access_mem = read_memory,
         .access_reg = read_register,
+        .access_fpreg = refuse_float,
+        .get_proc_name = refuse_name,
     };
 
     return &accessors;

@@ -101,7 +101,7 @@ static guint8 *judge_functions(const struct filters *filters, const struct profi
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
         if (pattern_matches(&module, function->module ? function->module->name : "") ||
-            (function->module && !strcmp(filters->module, function->module->path)))
+            (function->module && !g_strcmp0(filters->module, function->module->path)))
             verdicts[i] |= IN_MODULE;
         if (names_function(&focus, function))
             verdicts[i] |= IS_FOCUSED;
@@ -227,8 +227,8 @@ static enum likeness compare_to_name(const struct function *function, const stru
 {
     const char *name = pattern->literal;
 
-    if (!strcmp(function->name, name) || !strcmp(function->bare_name, name) ||
-        !strcmp(function->symbol, name))
+    if (!g_strcmp0(function->name, name) || !g_strcmp0(function->bare_name, name) ||
+        !g_strcmp0(function->symbol, name))
         return SAME_NAME;
     if (!names_function(pattern, function))
         return UNLIKE;
