@@ -20,5 +20,5 @@ int main(int argc, char **argv)
     while (memory && fgets(line, sizeof line, memory))
         if (!strncmp(line, "Rss:", 4))
             printf("%ld\n", strtol(line + 4, NULL, 10));
-    return fclose(memory);
+    return !memory || fclose(memory);
 }

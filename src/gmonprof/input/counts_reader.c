@@ -44,7 +44,7 @@ static guint64 read_definitions(struct reader *reader)
         if (chunk->kind == GMON_CHUNK_TIMEBASE && chunk->size >= sizeof *timebase) {
             reader->ticks_per_second = timebase->ticks_per_second;
             reader->process->untimed_calls = timebase->untimed_calls;
-            reader->process->hook_ns = (double)timebase->hook_cost / GMON_HOOK_COST_SCALE *
+            reader->process->hook_ns = (double)timebase->hook_cost / (double)GMON_HOOK_COST_SCALE *
                                        NS_PER_SECOND / (double)MAX(timebase->ticks_per_second, 1);
         }
         damage += chunk->kind == GMON_CHUNK_TRACE && !read_trace(reader, (const void *)chunk);
