@@ -329,3 +329,4 @@ endif
 dist-hook:
 	find $(distdir) \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \
 		-o -name 'test_*.log' -o -name unit.log -o -name '*.trs' \) -prune -exec rm -rf {} +
+	cd $(distdir) && rm -f $(check_PROGRAMS)
