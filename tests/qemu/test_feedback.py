@@ -40,10 +40,11 @@ class Tools:
         return {name: (int(total), int(head)) for name, total, head in
                 re.findall(r"(?m)^(\w+) total:(\d+) head:(\d+)$", self.succeed("dump_gcov", "-gcov_version=1", "app.gcov").out)}
 
-    def run_bolt(self, profile):
+    def run_bolt(self, profile, *options):
         """Returns how many functions it has a profile of, and checks that what it makes runs."""
         self.need(BOLT + "llvm-bolt")
-        text = self.succeed(BOLT + "llvm-bolt", self.binary, "-data", profile, "-reorder-blocks=ext-tsp", "-o", "bolted").out
+        text = self.succeed(BOLT + "llvm-bolt", self.binary, "-data", profile, *options,
+                            "-reorder-blocks=ext-tsp", "-o", "bolted").out
         shutil.copy(self.dir / "bolted", self.binary)
         self.succeed(self.program)
         return int(re.search(r"(\d+) out of \d+ functions in the binary", text)[1])
@@ -90,8 +91,8 @@ class Tools:
         for functions in self.run_profgen(), self.run_autofdo("--use_lbr=false"):
             self.assertGreater(functions["spin"][0], functions.get("rare", [0])[0])
         self.assertIn("--use_lbr=false", self.export("autofdo").err)
-        self.assertIn("llvm-bolt -data", self.export("bolt").err)
-        self.assertGreaterEqual(self.run_bolt("profile.txt"), 3)
+        self.assertIn("llvm-bolt -data, with -lite=0", self.export("bolt").err)
+        self.assertGreaterEqual(self.run_bolt("profile.txt", "-lite=0"), 3)
 
 
 class Pie(Tools, GuestCase):

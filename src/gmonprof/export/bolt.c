@@ -84,7 +84,7 @@ static bool print_samples(struct profile *profile, const struct feedback *feedba
                     (const char *)function->value, tally->to - function->start, tally->amount);
     }
     profile_warn(profile, "these samples have no branches, so skip perf2bolt and give the file "
-                          "to llvm-bolt -data");
+                          "to llvm-bolt -data, with -lite=0 before BOLT 16");
     return true;
 }
 
