@@ -1,4 +1,5 @@
 """Each value of GMON_CLOCK, and what happens where one is refused."""
+import re
 import resource
 import time
 
@@ -33,6 +34,13 @@ class Clocks(HostCase):
 
     def test_thread(self):
         self.assertEqual(self.profile("two_callers", "thread")["clock"], "thread")
+
+    def test_the_report_says_when_the_tick_gives_few_samples(self):
+        summary = self.profile("two_callers", "thread", GMON_HZ=10000)
+        rate = re.search(r"samples came at only (\d+) Hz", self.gmonprof("report").out)[1]
+        self.assert_near(int(rate), summary["samples"] / summary["seconds"], 0.1)
+        self.profile("two_callers", "thread", GMON_HZ=100)
+        self.assertNotIn("samples came at only", self.gmonprof("report").out)
 
     def test_perf_reaches_10_khz(self):
         summary = self.profile("threads", "perf", GMON_HZ=10000)

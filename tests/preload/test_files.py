@@ -71,11 +71,12 @@ class Resources(EndsCase):
         self.assert_told(result, "Read-only file system")
 
     def test_disk_that_fills(self):
-        for size in 4, 8, 12:
+        deep = self.build("deep_recursion")
+        for free_kib, program, status, what in (0, "ends", 7, "in memory only"), (4, "ends", 7, ""), (8, deep, 0, "new stacks"):
             result = self.in_tmpfs(
-                "size=64k", f"head -c {68 - size}k /dev/zero >filler; LD_PRELOAD={LIBRARY} ../ends")
-            self.assertEqual(result.status, 7)
-            self.assert_told(result, "No space left")
+                "size=64k", f"head -c {64 - free_kib}k /dev/zero >filler; LD_PRELOAD={LIBRARY} ../{program}")
+            self.assertEqual(result.status, status)
+            self.assert_told(result, f"No space left.*{what}")
 
     def test_two_runs_in_one_directory(self):
         environment = clean_environment() | {"LD_PRELOAD": str(LIBRARY)}

@@ -70,6 +70,22 @@ static void describe_port_samples(const struct summary *summary, GPtrArray *line
                "gmon_flush");
 }
 
+static void note_low_rate(const struct summary *summary, GPtrArray *lines)
+{
+    enum { FEWEST_TO_JUDGE = 25 };
+    const struct gmon_header *header = &summary->main_process->header;
+    double seconds = (double)summary->sampled_weight / NS_PER_SECOND;
+    double expected = seconds * header->rate;
+    bool needs_ticks = header->clock == GMON_CLOCK_ITIMER || header->clock == GMON_CLOCK_THREAD;
+
+    if (needs_ticks && summary->weight == summary->unfiltered_weight &&
+        expected > FEWEST_TO_JUDGE && (double)summary->samples < expected / 2)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("samples came at only %.0f Hz, which widens the "
+                                        "errors; --clock perf does not need the kernel's tick",
+                                        (double)summary->samples / seconds));
+}
+
 static void describe_samples(const struct summary *summary, GPtrArray *lines)
 {
     guint64 whole = summary->elapsed;
@@ -84,6 +100,7 @@ static void describe_samples(const struct summary *summary, GPtrArray *lines)
     note_share(lines, summary->estimated_weight, whole,
                "came after a thread's last sample or in threads too short for one; its place is "
                "estimated");
+    note_low_rate(summary, lines);
 }
 
 static void describe_bursts(const struct summary *summary, GPtrArray *lines)
