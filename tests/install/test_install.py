@@ -66,7 +66,7 @@ class Install(Case):
         for tool in "aclocal", "aclocal-1.16", "autoconf", "autoheader", "automake", "automake-1.16", "autoreconf", "m4":
             (self.dir / "absent" / tool).symlink_to("/bin/false")
         prefix = self.dir / "my tools"
-        self.shell('./configure --prefix="$1" CC=gcc && make -j2 install', prefix, cwd=self.sources,
+        self.shell('./configure --prefix="$1" CC=gcc CFLAGS=-O0 && make -j2 install', prefix, cwd=self.sources,
                    env={"PATH": f"{self.dir}/absent:{os.environ['PATH']}"})
         self.use(prefix)
 

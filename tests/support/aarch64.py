@@ -1,8 +1,6 @@
 """Cross-builds the library, and runs programs under qemu-user."""
+import fcntl
 import functools
-import shutil
-import tempfile
-import unittest
 
 from harness import BUILD, SOURCE, Case, execute
 
@@ -12,14 +10,17 @@ PACKAGES = BUILD / "arm64"
 
 @functools.cache
 def cross_build():
-    folder = tempfile.mkdtemp(prefix="gmon-aarch64-")
-    unittest.addModuleCleanup(shutil.rmtree, folder)
+    """Kept in the build, for the test files that need it may run at once."""
+    folder = BUILD / "aarch64"
+    folder.mkdir(exist_ok=True)
     configure = [SOURCE / "configure", f"--host={TARGET}", "--disable-gmonprof", "--enable-werror",
                  f"CC={TARGET}-gcc", "CFLAGS=-O2 -g", "LDFLAGS=",
                  f"CPPFLAGS=-isystem {PACKAGES}/usr/include/{TARGET}"]
-    for command in configure, ["make", "-j2", "libgmonpreload.so"]:
-        result = execute(command, folder)
-        assert result.status == 0, result.err
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for command in [configure] * (not (folder / "Makefile").exists()) + [["make", "-j2", "libgmonpreload.so"]]:
+            result = execute(command, folder)
+            assert result.status == 0, result.err
     return f"{folder}/libgmonpreload.so"
 
 
