@@ -6,6 +6,7 @@ from harness import SOURCE, execute, self_ms
 from portcase import CALLS, QEMU, PortCase, install_port
 
 CPU = "-march=mips3", "-mabi=n32", "-mno-abicalls", "-fno-pic", "-G0", "-ffreestanding", "-O2"
+ENTRY_OFFSET = 24
 INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("lib", "contrib/common", "contrib/ps2")]
 
 
@@ -15,12 +16,16 @@ class Ps2(PortCase):
 
     def boot(self, scenario, *flags, extra=()):
         """Returns the program. The files that it sent over the UART are then in the directory."""
-        program = self.link(*CPU, "-nostdlib", "-static", "-no-pie", "-Wl,-Ttext-segment=0xffffffff80100000,-e,_start",
+        program = self.link(*CPU, "-nostdlib", "-static", "-no-pie", "-Wl,-Ttext-segment=0xffffffff80100000,-e,_start,-n",
                             self.cross_compile("ps2/start.S", *CPU), self.cross_compile("ps2/board.c", *CPU, *INTERNALS),
                             self.cross_compile("ps2/scenarios.c", *CPU, f"-DSCENARIO={scenario}", *flags),
                             self.cross_compile("workload.c", *CPU, "-DSPINS=90000", "-pg", *flags), *extra)
+        # QEMU 10 does not sign-extend the entry point of a 32-bit file.
+        entry, = struct.unpack_from("<i", program.read_bytes(), ENTRY_OFFSET)
+        self.succeed(f"{self.host}-objcopy", "-S", "-O", "elf64-tradlittlemips", f"--set-start={entry % 2**64:#x}",
+                     program, "kernel.elf")
         self.emulate("qemu-system-mips64el", "-M", "malta", "-cpu", "5KEf", "-vga", "none", "-no-reboot", *QEMU,
-                     "-serial", "file:serial.log", "-icount", "shift=3,sleep=off", "-kernel", program)
+                     "-serial", "file:serial.log", "-icount", "shift=3,sleep=off", "-kernel", "kernel.elf")
         self.log = (self.dir / "serial.log").read_text()
         self.assertIn("workload ok", self.log)
         self.files = re.findall(r"^create (\S+) (\w*)$", self.log, re.M)
