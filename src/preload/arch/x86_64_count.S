@@ -9,48 +9,77 @@
 #define OSXSAVE_BYTE 11
 #define OSXSAVE_BIT 8
 
-/* \from holds the function's return address. Saves go in the red zone. */
+.macro LOAD_STATE
+	mov	count_state@gottpoff(%rip), %r11
+	mov	%fs:(%r11), %r11
+.endm
+
+.macro HASH from, register
+	mov	(%rsp), \register
+	shl	$3, \register
+	add	\from, \register
+	imul	$0x9e3779b1, \register, \register
+.endm
+
+/* \from holds the function's return address. Saves go in the red zone. A bucket's first counter is
+ * tried with one save; an empty bucket leads to the header, whose magic equals no key. The whole
+ * search follows. */
 .macro COUNT from
 	.cfi_startproc
 	cmpb	$0, count_hooks_are_ready(%rip)
-	je	4f
+	je	2f
 	mov	%rax, -8(%rsp)
-	mov	%rcx, -16(%rsp)
+	LOAD_STATE
+	test	%r11, %r11
+	jz	3f
+	HASH	\from, %eax
+	shr	$24, %eax
+	mov	BUCKETS(%r11,%rax,4), %eax
+	mov	(%r11), %r11
+	cmpl	$0, PAUSED(%r11)
+	jne	1f
+	add	%r11, %rax
+	mov	\from, %r11
+	cmp	(%rax), %r11
+	jne	3f
+	mov	(%rsp), %r11
+	cmp	8(%rax), %r11
+	jne	3f
+	incq	CALLS(%rax)
+1:	mov	-8(%rsp), %rax
+2:	ret
+
+3:	mov	%rcx, -16(%rsp)
 	mov	%rdx, -24(%rsp)
 	mov	%rsi, -32(%rsp)
 	mov	%rdi, -40(%rsp)
 	mov	\from, %rdi
 	mov	(%rsp), %rsi
-	mov	count_state@gottpoff(%rip), %rax
-	mov	%fs:(%rax), %rax
-	test	%rax, %rax
+	LOAD_STATE
+	test	%r11, %r11
 	jz	new_call
-	mov	(%rax), %r11
-	cmpl	$0, PAUSED(%r11)
-	jne	2f
-	lea	(%rdi,%rsi,8), %ecx
-	imul	$0x9e3779b1, %ecx, %ecx
+	HASH	\from, %ecx
 	rol	$8, %ecx
 	movzbl	%cl, %edx
-	mov	BUCKETS(%rax,%rdx,4), %eax
-1:	test	%eax, %eax
+	mov	BUCKETS(%r11,%rdx,4), %eax
+	mov	(%r11), %r11
+	jmp	5f
+4:	rol	%ecx
+	mov	%ecx, %edx
+	and	$1, %edx
+	mov	SIBLINGS(%rax,%rdx,4), %eax
+5:	test	%eax, %eax
 	jz	new_call
 	add	%r11, %rax
 	cmp	(%rax), %rdi
-	jne	3f
+	jne	4b
 	cmp	8(%rax), %rsi
-	jne	3f
+	jne	4b
 	incq	CALLS(%rax)
-2:	mov	-8(%rsp), %rax
 	mov	-16(%rsp), %rcx
 	mov	-24(%rsp), %rdx
 	mov	-32(%rsp), %rsi
 	mov	-40(%rsp), %rdi
-4:	ret
-3:	rol	%ecx
-	mov	%ecx, %edx
-	and	$1, %edx
-	mov	SIBLINGS(%rax,%rdx,4), %eax
 	jmp	1b
 	.cfi_endproc
 .endm
