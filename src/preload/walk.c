@@ -12,6 +12,7 @@ struct cursor {
     struct memory memory;
     struct registers registers;
     const struct module *module;
+    uint32_t place;            /* of the latest frame that was pushed */
     const mcontext_t *context; /* of the latest interrupted frame */
     unsigned steps_from_context;
 };
@@ -43,27 +44,32 @@ static void push_frame(struct cursor *cursor, struct gmon_arena *arena, uintptr_
     const struct module *module = cursor->module;
     uint32_t place = module ? modules_place(&walker->modules, &cursor->memory, module, arena) : 0;
 
+    cursor->place = place;
     walker->frames[walker->depth++] =
         place ? (struct gmon_frame){address - module->image.bias, place | is_stub}
               : (struct gmon_frame){address, GMON_PLACE_NO_MODULE};
 }
 
-static bool read_saved(struct cursor *cursor, uintptr_t frame, int64_t offset, uintptr_t *value)
+static inline bool read_saved(struct cursor *cursor, uintptr_t frame, int64_t offset,
+                              uintptr_t *value)
 {
     return !offset || memory_read(&cursor->memory, frame + (uintptr_t)(offset * WORD), value);
 }
 
-static enum step_result apply_rule(struct cursor *cursor, struct rule rule)
+__attribute__((always_inline)) static inline enum step_result apply_rule(struct cursor *cursor,
+                                                                         struct rule rule)
 {
     struct registers *now = &cursor->registers;
     uintptr_t base = rule.kind == RULE_FROM_SP ? now->sp : now->fp;
-    struct registers caller = {now->link, base + (uintptr_t)(rule.frame_offset * WORD), now->fp, 0};
+    uintptr_t sp = base + (uintptr_t)(rule.frame_offset * WORD);
 
-    if (!read_saved(cursor, caller.sp, rule.return_offset, &caller.pc) ||
-        !read_saved(cursor, caller.sp, rule.fp_offset, &caller.fp))
-        return STEP_FAILED;
-    *now = caller;
-    return STEP_DONE;
+    now->pc = now->link;
+    now->sp = sp;
+    now->link = 0;
+    return read_saved(cursor, sp, rule.return_offset, &now->pc) &&
+                   read_saved(cursor, sp, rule.fp_offset, &now->fp)
+               ? STEP_DONE
+               : STEP_FAILED;
 }
 
 static enum step_result leave_signal_frame(struct cursor *cursor)
@@ -130,33 +136,61 @@ static enum step_result guess_step(struct cursor *cursor)
     return is_root ? STEP_OUTERMOST : STEP_FAILED;
 }
 
+/* A step from `pc` and `sp` that leads nowhere, or back to them, has failed. */
+static inline enum step_result finish_step(struct cursor *cursor, uintptr_t pc, uintptr_t sp,
+                                           enum step_result result)
+{
+    cursor->registers.pc = arch_code_address(cursor->registers.pc);
+    cursor->steps_from_context++;
+    bool has_moved = cursor->registers.sp != sp || cursor->registers.pc != pc;
+    return result == STEP_DONE && (!cursor->registers.pc || !has_moved) ? STEP_FAILED : result;
+}
+
 static enum step_result step_out(struct cursor *cursor, struct rule rule, uintptr_t address)
 {
-    const struct registers start = cursor->registers;
-    enum step_result result;
+    uintptr_t pc = cursor->registers.pc;
+    uintptr_t sp = cursor->registers.sp;
 
     switch (rule.kind) {
     case RULE_FROM_SP:
     case RULE_FROM_FP:
-        result = apply_rule(cursor, rule);
-        break;
+        return finish_step(cursor, pc, sp, apply_rule(cursor, rule));
     case RULE_SIGNAL:
         return leave_signal_frame(cursor);
     case RULE_OUTERMOST:
         return STEP_OUTERMOST;
     case RULE_NO_TABLE:
-        result = guess_step(cursor);
-        break;
+        return finish_step(cursor, pc, sp, guess_step(cursor));
     case RULE_COMPLEX:
-        result = take_real_step(cursor, address);
-        break;
+        return finish_step(cursor, pc, sp, take_real_step(cursor, address));
     default:
         return STEP_BUSY;
     }
-    cursor->registers.pc = arch_code_address(cursor->registers.pc);
-    cursor->steps_from_context++;
-    bool has_moved = cursor->registers.sp != start.sp || cursor->registers.pc != start.pc;
-    return result == STEP_DONE && (!cursor->registers.pc || !has_moved) ? STEP_FAILED : result;
+}
+
+/* Most frames are callers in the module of the frame just pushed, with a plain rule in the cache.
+ */
+static enum step_result follow_plain_callers(struct cursor *cursor)
+{
+    struct walker *walker = cursor->walker;
+    const struct module *module = cursor->module;
+    enum step_result result = STEP_DONE;
+
+    if (!cursor->steps_from_context || !module || module->is_profiler || !cursor->place)
+        return result;
+    while (result == STEP_DONE && walker->depth < walker->most_frames) {
+        uintptr_t pc = cursor->registers.pc;
+        uintptr_t sp = cursor->registers.sp;
+        if (pc - 1 - module->image.start >= module->image.size)
+            break;
+        struct rule rule = rules_find(module, pc - 1);
+        if (rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP)
+            break;
+        walker->frames[walker->depth++] =
+            (struct gmon_frame){pc - 1 - module->image.bias, cursor->place};
+        result = finish_step(cursor, pc, sp, apply_rule(cursor, rule));
+    }
+    return result;
 }
 
 static struct rule find_rule(struct cursor *cursor, uintptr_t address, bool is_caller)
@@ -206,6 +240,8 @@ void walk_stack(struct walker *walker, struct gmon_arena *arena, const mcontext_
             push_frame(&cursor, arena, rule.kind == RULE_SIGNAL ? cursor.registers.pc : address,
                        rule.is_stub && !is_caller);
         result = step_out(&cursor, rule, address);
+        if (result == STEP_DONE)
+            result = follow_plain_callers(&cursor);
     }
     walker->was_busy = result == STEP_BUSY;
     if (result != STEP_OUTERMOST)
