@@ -40,10 +40,19 @@ def build(source, output, *flags):
     return str(Path(output).resolve())
 
 
-def medians(rounds, **measures):
-    """Takes turns among the measures, so that the machine's moods reach all alike."""
+def take_turns(summarize, rounds, measures):
+    """So that the machine's moods reach all measures alike."""
     results = [{name: measure() for name, measure in measures.items()} for _ in range(rounds)]
-    return {name: median(result[name] for result in results) for name in measures}
+    return {name: summarize(result[name] for result in results) for name in measures}
+
+
+def medians(rounds, **measures):
+    return take_turns(median, rounds, measures)
+
+
+def minima(rounds, **measures):
+    """For fixed work on the processor, which a guest's neighbours can slow by half but never speed up."""
+    return take_turns(min, rounds, measures)
 
 
 def median_excess(rounds, bare, **measures):

@@ -2,7 +2,7 @@
 import os
 from pathlib import Path
 
-from bench import OURS, build, medians, number_from, run, show
+from bench import OURS, build, minima, number_from, run, show
 from harness import children_cpu_s
 
 CALLS = 18000000
@@ -10,8 +10,8 @@ CALLS = 18000000
 
 def added_per_call(flag, peer_name, peer_cost, rounds, most):
     bare, built = build("call_bound.c", "bare"), build("call_bound.c", "built", flag)
-    cost = medians(rounds, bare=lambda: number_from([bare, 1]), peer=lambda: peer_cost(built),
-                   two=lambda: number_from([built, 2], OURS), ours=lambda: number_from([built, 1], OURS))
+    cost = minima(rounds, bare=lambda: number_from([bare, 1]), peer=lambda: peer_cost(built),
+                  two=lambda: number_from([built, 2], OURS), ours=lambda: number_from([built, 1], OURS))
     ours, peer = cost["ours"] - cost["bare"], cost["peer"] - cost["bare"]
     show(f"added per call with {flag}", f"{ours:.1f} ns", f"{peer_name} {peer:.1f} ns", ours / peer, most)
     show(f"per call with {flag}, two threads", f"{cost['two']:.1f} ns", f"one thread {cost['ours']:.1f} ns",
@@ -30,7 +30,7 @@ def uftrace_cost(built):
 
 
 def timed_functions():
-    added_per_call("-finstrument-functions", "uftrace", uftrace_cost, 3, 1 / 8)
+    added_per_call("-finstrument-functions", "uftrace", uftrace_cost, 5, 1 / 8)
     ours = os.path.getsize("gmon.rec") / 2**20
     peer = sum(file.stat().st_size for file in Path("uftrace.data").iterdir()) / 2**20
     show("file after 18 million calls, in MiB", f"{ours:.3f} MiB", f"uftrace {peer:.0f} MiB", ours, 1)

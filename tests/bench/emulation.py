@@ -1,5 +1,5 @@
 """What bursts cost, and what a compiler makes of them."""
-from bench import TESTS, medians, run, show
+from bench import TESTS, minima, run, show
 from harness import GMONPROF, children_cpu_s
 
 DUKTAPE = "/usr/share/duktape"
@@ -31,7 +31,7 @@ def feedback():
     build_interpreter("plain")
     train("./bursts", "--qemu")
     train("./samples", "--hz", 10000)
-    time = medians(21, **{name: lambda name=name: cpu_s(f"./{name}") for name in ("plain", "bursts", "samples")})
+    time = minima(21, **{name: lambda name=name: cpu_s(f"./{name}") for name in ("plain", "bursts", "samples")})
     for name, most in ("bursts", 0.92), ("samples", None):
         show(f"Duktape rebuilt from {name}", f"{time[name]:.3f} s", f"clang -O2 {time['plain']:.3f} s",
              time[name] / time["plain"], most)
@@ -39,7 +39,7 @@ def feedback():
 
 def bursts():
     build_interpreter("plain")
-    time = medians(5, bare=lambda: cpu_s("qemu-x86_64", "./plain"), ours=lambda: cpu_s(GMONPROF, "record", "--qemu", "./plain"))
+    time = minima(9, bare=lambda: cpu_s("qemu-x86_64", "./plain"), ours=lambda: cpu_s(GMONPROF, "record", "--qemu", "./plain"))
     show("Duktape under QEMU, default bursts", f"{time['ours']:.2f} s", f"plain QEMU {time['bare']:.2f} s",
          time["ours"] / time["bare"], 1.4)
 

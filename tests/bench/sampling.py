@@ -3,7 +3,7 @@ import os
 import re
 from pathlib import Path
 
-from bench import GPERFTOOLS, OURS, PERF, build, elapsed, median_excess, medians, number_from, run, show
+from bench import GPERFTOOLS, OURS, PERF, build, elapsed, median_excess, medians, minima, number_from, run, show
 from harness import GMONPROF
 
 SQL = """create table t(a, b, c);
@@ -24,8 +24,8 @@ def stolen_time():
     for peer, label, most in ("gperftools", "gperftools", 1 / 6), ("perf", "perf", 1), ("empty", "empty handler", 1.75):
         show("time taken from the host, 32 frames deep", f"{lost['ours']:.0f} us/s",
              f"{label} {lost[peer]:.0f} us/s", lost["ours"] / lost[peer], most)
-    trip = medians(21, ours=lambda: number_from([host, "signals"], OURS),
-                   empty=lambda: number_from([host, "signals"], empty))
+    trip = minima(21, ours=lambda: number_from([host, "signals"], OURS),
+                  empty=lambda: number_from([host, "signals"], empty))
     show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
 
