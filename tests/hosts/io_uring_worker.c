@@ -6,12 +6,16 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+/* SINGLE_ISSUER and DEFER_TASKRUN. A completion would otherwise restart the sleep, and a sample
+ * just then ends it, as docs/limits.md says. */
+enum { WAKES_NO_SLEEPER = 1 << 12 | 1 << 13 };
+
 BURNER(work)
 
 int main(void)
 {
     static char bytes[1 << 20];
-    struct io_uring_params setup = {0};
+    struct io_uring_params setup = {.flags = WAKES_NO_SLEEPER};
     int ring = (int)syscall(SYS_io_uring_setup, 64, &setup);
     char *queue = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQ_RING);
     struct io_uring_sqe *request =
