@@ -1,5 +1,6 @@
 """Awkward programs, and what becomes of their figures."""
 import platform
+import re
 import shutil
 import sys
 
@@ -82,6 +83,16 @@ class Views(Case):
                               for row in report["timings"]],
                              [("work", 5, 2, 3, 1), ("main", 1, 0.5, 4, 4), ("<b>frame", 7, 1, 1.5, 0.25)])
             self.assertEqual(report["summary"]["untimed_calls"], 9)
+
+    def test_what_is_shorter_than_its_hooks_is_named_however_long_main_waits(self):
+        program = Program(self.dir / "app", ["main", "wo\033rk"])
+        for hook_ms, warning in (50, None), (60, "<b>frame. 840.0 ms"), (160, "<b>frame and 1 more. 3.84 s"):
+            write_counters(self.dir / "gmon.rec", program, hook_ms)
+            found = re.search("too short to time well: (.*) of the hooks' own cost was taken out",
+                              self.gmonprof("report", "--by", "timing").out)
+            self.assertEqual(found and found[1], warning)
+            self.assertEqual("too short to time well" in self.gmonprof("html").out, bool(warning))
+        self.assertIn(r"well: wo\x1brk. 1.60 s", self.gmonprof("report", "--by", "timing", "--ignore", "frame").out)
 
     def test_gmon_export_keeps_true_counts(self):
         program = self.compile("counting/calls.c", "-pg")

@@ -27,9 +27,13 @@ class TimedFunctions(Case):
         self.assertAlmostEqual(inner["mean_seconds"], inner["total_seconds"] / 10, places=6)
         self.assertTrue(0.109 < inner["longest_seconds"] < inner["total_seconds"] - 0.089)
 
-    def test_the_report_warns_when_the_hooks_outweigh_the_work(self):
+    def test_the_hooks_cost_is_taken_out(self):
         self.preload(self.compile("bench/call_bound.c", "-finstrument-functions"), 1)
-        self.assertIn("hooks' own cost was taken out", self.gmonprof("report", "--by", "timing").out)
+        totals = {row["name"]: row["total_seconds"] for row in self.report()["timings"]}
+        # The main thread waits for all 36 million hooks of the other, and none can be under a nanosecond.
+        self.assertGreater(totals["run_threads"] - totals["work"], 36e6 * 1e-9)
+
+    def test_a_few_short_calls_are_not_worth_a_warning(self):
         self.preload(self.compile("counting/timed.cc", "-finstrument-functions"), "longjmp")
         self.assertNotIn("hooks' own cost", self.gmonprof("report", "--by", "timing").out)
 

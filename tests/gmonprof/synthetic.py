@@ -187,10 +187,10 @@ def write_distinct_stacks(path, program, count, fan_out=4, **options):
     return recording.write(path)
 
 
-def write_counters(path, program, **options):
-    """A chunk of each kind that counting writes, for a program with `main` and `work`."""
+def write_counters(path, program, hook_ms=0, **options):
+    """A chunk of each kind that counting writes, for a program of two functions: main and a callee."""
     recording = Recording(**options)
-    order, (main, work) = recording.order, (program.addresses[name] for name in ("main", "work"))
+    order, (main, work) = recording.order, program.addresses.values()
     place = recording.module(program.path, program.build_id, True)
 
     def entry(kind, layout, *values):
@@ -202,7 +202,7 @@ def write_counters(path, program, **options):
         return entry(COUNTERS, "16x4Q24x2Q8x3I4x", calls, total_ms, self_ms, longest_ms,
                      *addresses, *places, kind)
 
-    recording.chunk(TIMEBASE, struct.pack(order + "3Q", 1000, 0, 9))
+    recording.chunk(TIMEBASE, struct.pack(order + "3Q", 1000, 16 * hook_ms, 9))
     trace = recording.chunk(TRACE, struct.pack(order + "2I", 4, 12) + b"<b>frame\0game.c\0")
     counter(1, (place, place), (main + 16, work + 8), 5)
     counter(2, (0, place), (0, work), 5, 3000, 2000, 1000)

@@ -1,5 +1,7 @@
 #include "model/timings.h"
 
+#include "model/text.h"
+
 static int in_order(gconstpointer first, gconstpointer second)
 {
     const struct timing *a = first;
@@ -29,6 +31,34 @@ GArray *timings_joined(const struct profile *profile)
     }
     g_array_sort(joined, in_order);
     return joined;
+}
+
+/* A hook's cost varies, and the error adds up in every caller above it. Each function is judged
+ * alone, since a long wait anywhere would outweigh the hooks of a whole profile. */
+char *timings_caution(const GArray *joined)
+{
+    enum { LEAST_NOTABLE_NS = 1000000 };
+    const struct timing *busiest = NULL;
+    double removed = 0;
+    guint count = 0;
+
+    for (guint i = 0; i < joined->len; i++) {
+        const struct timing *timing = &g_array_index(joined, struct timing, i);
+        double hooks = 2 * (double)timing->calls * timing->process->hook_ns;
+        if (timing->kind == GMON_COUNTER_POINT || hooks <= (double)timing->total / 2)
+            continue;
+        busiest = busiest && busiest->calls >= timing->calls ? busiest : timing;
+        removed += hooks;
+        count++;
+    }
+    if (!busiest || removed < LEAST_NOTABLE_NS)
+        return NULL;
+    g_autofree char *amount = text_duration(removed);
+    g_autofree char *others = g_strdup_printf(" and %u more", count - 1);
+    return g_strdup_printf(
+        "too short to time well: %s%s. %s of the hooks' own cost was taken out of "
+        "these, so their times and their callers' totals are rough; do not instrument them",
+        timing_function(busiest)->bare_name, count > 1 ? others : "", amount);
 }
 
 const char *timing_kind_name(const struct timing *timing)

@@ -17,6 +17,9 @@ static inline double timing_mean(const struct timing *timing)
     return timing->calls ? (double)timing->total / (double)timing->calls : 0;
 }
 
+/* A sentence on those of `joined` that are shorter than their hooks, or null. To g_free. */
+char *timings_caution(const GArray *joined);
+
 /* Sets each function's `calls`. One built with both -pg and -finstrument-functions counts once. */
 void timings_count_calls(struct profile *profile);
 

@@ -69,10 +69,8 @@ static void print_functions(const struct profile *profile, const struct profile 
     }
 }
 
-static void print_timings(const struct profile *profile, FILE *out)
+static void print_timings(const GArray *joined, FILE *out)
 {
-    g_autoptr(GArray) joined = timings_joined(profile);
-
     for (guint i = 0; i < joined->len; i++) {
         const struct timing *timing = &g_array_index(joined, struct timing, i);
         g_autofree char *place = report_timing_place(timing);
@@ -95,6 +93,8 @@ static void print_profile(const struct profile *profile, const struct profile *o
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     struct list threads = {numbers, items};
+    g_autoptr(GArray) timings = timings_joined(profile);
+    g_autofree char *caution = timings_caution(timings);
 
     fprintf(out, "{\"samples\":%.0f,\"isExact\":%d,\"countsInstructions\":%d,\"summary\":[",
             summary.effective_samples, summary.is_exact, summary.counts_instructions);
@@ -103,10 +103,14 @@ static void print_profile(const struct profile *profile, const struct profile *o
         json_print_text(i < count ? sentences[i] : g_ptr_array_index(profile->warnings, i - count),
                         out);
     }
+    if (caution) {
+        fputc(',', out);
+        json_print_text(caution, out);
+    }
     fputs("],\"functions\":[", out);
     print_functions(profile, other, out);
     fputs("],\"timings\":[", out);
-    print_timings(profile, out);
+    print_timings(timings, out);
     fputs("],\"nodes\":[", out);
     print_nodes(profile, &threads, out);
     fputs("],\"threads\":[", out);

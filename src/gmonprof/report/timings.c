@@ -54,28 +54,6 @@ static void print_kind(const struct report *report, const struct timing *timings
     report_omitted(report, count);
 }
 
-/* A hook's cost varies, and the error adds up in every caller above it. */
-static void warn_of_hook_cost(const struct report *report)
-{
-    const GArray *timings = report->profile->timings;
-    double removed = 0;
-    double left = 0;
-
-    for (guint i = 0; i < timings->len; i++) {
-        const struct timing *timing = &g_array_index(timings, struct timing, i);
-        if (timing->kind != GMON_COUNTER_POINT)
-            removed += 2 * (double)timing->calls * timing->process->hook_ns;
-        left += (double)timing->self;
-    }
-    g_autofree char *amount = text_duration(removed);
-    g_autofree char *warning = g_strdup_printf(
-        "%s of the hooks' own cost was taken out, so functions that are called very often, and the "
-        "totals of their callers, are rough; do not instrument those functions",
-        amount);
-    if (removed > left / 2)
-        screen_line(&report->screen, STYLE_YELLOW, warning);
-}
-
 void report_timings(const struct report *report)
 {
     g_autoptr(GArray) joined = timings_joined(report->profile);
@@ -94,8 +72,9 @@ void report_timings(const struct report *report)
         fputs(first ? "\n" : "", report->screen.out);
         print_kind(report, all + first, end - first);
     }
-    if (!rows)
-        warn_of_hook_cost(report);
+    g_autofree char *caution = rows ? NULL : timings_caution(joined);
+    if (caution)
+        screen_line(&report->screen, STYLE_YELLOW, caution);
 }
 
 struct comparison {
