@@ -132,6 +132,15 @@ class Reports(Case):
                              self.report("--by", view, ".", "b", "c"))
         self.assertEqual(self.report("all.rec")["summary"]["seconds"], 13)
 
+    def test_each_process_is_held_to_its_own_rate(self):
+        """Each recording has 250 samples a second, whatever was asked for."""
+        itimer, perf = 1, 3
+        for first, second, is_low in [((perf, 10000), (itimer, 250), False), ((itimer, 600), (itimer, 100), False),
+                                      ((perf, 250), (itimer, 1000), True), ((itimer, 250), (itimer, 1000), True)]:
+            self.write_example(clock=first[0], rate=first[1])
+            self.write_example("gmon.rec.2", clock=second[0], rate=second[1], pid=200, is_first=0)
+            self.assertEqual("samples came at only 250 Hz" in self.gmonprof("report").out, is_low, (first, second))
+
     def test_the_deepest_stacks_do_not_hang(self):
         program, recording = Program(self.dir / "deep", ["dive"]), Recording()
         place, arc = recording.module(program.path, program.build_id), recording.thread()

@@ -1,6 +1,18 @@
 #include "model/summary.h"
 
+#include "conventions.h"
+
 #include <math.h>
+
+static void add_on_ticks(struct summary *summary, const struct process *process, double weight,
+                         guint64 samples)
+{
+    if (process->header.clock != GMON_CLOCK_ITIMER && process->header.clock != GMON_CLOCK_THREAD)
+        return;
+    summary->on_ticks.seconds += weight / NS_PER_SECOND;
+    summary->on_ticks.expected_samples += weight / NS_PER_SECOND * process->header.rate;
+    summary->on_ticks.samples += samples;
+}
 
 static void add_nodes(struct summary *summary, const struct profile *profile)
 {
@@ -11,7 +23,9 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
 
     for (guint i = 0; i < profile->nodes->len; i++) {
         const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
 
+        add_on_ticks(summary, thread->process, (double)node->weight, node->samples);
         is_cut[i] = node->site == SITE_CUT || (node->parent != NO_NODE && is_cut[node->parent]);
         summary->weight += node->weight;
         summary->samples += node->samples;
@@ -50,6 +64,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
         cpu_time += header->cpu_time;
         whole_runs += header->is_first ? header->cpu_time + header->children_cpu_time : 0;
         summary->estimated_weight += header->estimated_weight;
+        add_on_ticks(summary, process, -(double)header->estimated_weight, 0);
         summary->paused_weight += header->paused_weight;
         summary->dropped_weight += header->dropped_weight;
         summary->dropped_samples += header->dropped_samples;

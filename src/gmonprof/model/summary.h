@@ -23,6 +23,11 @@ struct summary {
     guint64 dropped_samples;
     guint64 dropped_calls;
     guint64 untimed_calls;
+    struct {
+        double seconds;
+        double expected_samples;
+        guint64 samples;
+    } on_ticks;                  /* the part that the kernel's tick sampled */
     guint64 unrecorded_children; /* CPU time of children that left no recording */
     guint live_processes;
     guint killed_processes;

@@ -73,17 +73,15 @@ static void describe_port_samples(const struct summary *summary, GPtrArray *line
 static void note_low_rate(const struct summary *summary, GPtrArray *lines)
 {
     enum { FEWEST_TO_JUDGE = 25 };
-    const struct gmon_header *header = &summary->main_process->header;
-    double seconds = (double)summary->sampled_weight / NS_PER_SECOND;
-    double expected = seconds * header->rate;
-    bool needs_ticks = header->clock == GMON_CLOCK_ITIMER || header->clock == GMON_CLOCK_THREAD;
+    double samples = (double)summary->on_ticks.samples;
+    double expected = summary->on_ticks.expected_samples;
 
-    if (needs_ticks && summary->weight == summary->unfiltered_weight &&
-        expected > FEWEST_TO_JUDGE && (double)summary->samples < expected / 2)
+    if (summary->weight == summary->unfiltered_weight && expected > FEWEST_TO_JUDGE &&
+        samples < expected / 2)
         g_ptr_array_add(lines,
                         g_strdup_printf("samples came at only %.0f Hz, which widens the "
                                         "errors; --clock perf does not need the kernel's tick",
-                                        (double)summary->samples / seconds));
+                                        samples / summary->on_ticks.seconds));
 }
 
 static void describe_samples(const struct summary *summary, GPtrArray *lines)
