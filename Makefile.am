@@ -322,6 +322,10 @@ include tests/gmonprof/local.am
 include tests/counting/local.am
 include tests/ports/local.am
 include tests/qemu/local.am
+
+# What the tests build for themselves, and keep between runs.
+clean-local:
+	rm -rf aarch64 spu-toolchain
 include docs/local.am
 endif
 
