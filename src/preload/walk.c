@@ -56,6 +56,7 @@ static inline bool read_saved(struct cursor *cursor, uintptr_t frame, int64_t of
     return !offset || memory_read(&cursor->memory, frame + (uintptr_t)(offset * WORD), value);
 }
 
+/* A failure leaves the registers changed. */
 __attribute__((always_inline)) static inline enum step_result apply_rule(struct cursor *cursor,
                                                                          struct rule rule)
 {
