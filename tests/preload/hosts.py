@@ -28,6 +28,8 @@ def for_each(names):
 
 
 class HostCase(Case):
+    slack_ms = 0
+
     def build(self, name, compiler=None):
         for line in directives(name, "library"):
             output, *flags = line.split()
@@ -54,8 +56,8 @@ class HostCase(Case):
     def assert_times(self, expected, *paths):
         measured = inclusive_ms(self.stacks(*paths))
         for function, ms in expected.items():
-            self.assertAlmostEqual(measured[function], ms, delta=TOLERANCE * ms or NEGLIGIBLE_MS,
-                                   msg=function)
+            self.assertAlmostEqual(measured[function], ms, msg=function,
+                                   delta=TOLERANCE * ms + self.slack_ms if ms else NEGLIGIBLE_MS)
 
     def assert_true_to(self, name):
         pairs = re.findall(r"(\w+)=(\d+)", directives(name, "expect")[0])

@@ -11,6 +11,8 @@ EMULATED = """alternate_stack before_main busy_handler closes_fds coroutines dee
 
 @for_each(EMULATED)
 class Aarch64(EmulatedCase, HostCase):
+    slack_ms = 60  # translating code, ours too, is CPU time that no host asked for
+
     def check(self, name, *variables):
         program = self.build(name, f"{TARGET}-{'g++' if HOSTS[name].suffix == '.cc' else 'gcc'}")
         profiled = self.emulate(program, f"LD_PRELOAD={cross_build()}", *variables)
