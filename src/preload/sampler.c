@@ -117,12 +117,13 @@ static void capture(struct thread *thread, const mcontext_t *context, uintptr_t 
     walk_stack(&thread->walker, arena, context, stand_in);
 }
 
-/* However slow the walks, the host gets to run between them. */
+/* However slow the walks, the host gets to run between them. The time of a rest all goes to one
+ * sample, so none is taken for a first walk, which is slow only because everything is cold. */
 static void rest_after_walk(struct thread *thread, enum tick tick, uint64_t start)
 {
     uint64_t end = read_clock(thread);
 
-    if (end > start + LONGEST_FAIR_WALK_NS)
+    if (end > start + LONGEST_FAIR_WALK_NS && thread->account.samples)
         thread->account.rest_until = end + (end - start) * REST_PER_WALK;
     else if (tick != TICK_CPU)
         thread->account.rest_until = end + ticks_period() / 2;
