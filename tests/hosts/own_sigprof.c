@@ -13,11 +13,10 @@ static void tick(int signo)
 int main(void)
 {
     struct itimerval every_100ms = {{0, 100000}, {0, 100000}};
-    struct timespec used;
     signal(SIGPROF, tick);
     setitimer(ITIMER_PROF, &every_100ms, NULL);
+    double start = clock_ms(PROCESS_TICKED_TIME);
     hot(1000);
-    clock_gettime(PROCESS_TICKED_TIME, &used);
-    long due = used.tv_sec * 10 + used.tv_nsec / 100000000;
+    long due = (long)((clock_ms(PROCESS_TICKED_TIME) - start) / 100);
     puts(ticks && labs(ticks - due) <= 1 ? "its own ticks" : "wrong number of ticks");
 }
