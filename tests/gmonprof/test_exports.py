@@ -99,7 +99,8 @@ class ForeignFiles(Case):
         for flags in (["-pie"], ["-no-pie"], ["-static"]):
             program = self.compile("gmonprof/programs/counted.c", "-pg", *flags)
             self.succeed(program)
-            ours = {row["name"]: row for row in self.report("--exe", program)["functions"]}
+            report = self.report("--no-inline", "--exe", program)  # gprof sees no inlined frames
+            ours = {row["name"]: row for row in report["functions"]}
             theirs = self.gprof_flat(program)
             for name, calls in ("light", 10), ("heavy", 20):
                 self.assertEqual((ours[name]["calls"], theirs[name].calls), (calls, calls))
