@@ -1,5 +1,5 @@
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
-AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/lib
+AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/include -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNINGS)
 
 ARFLAGS = cr
@@ -16,6 +16,7 @@ core_sources = \
 	lib/format.h \
 	lib/gmon_writer.c \
 	lib/gmon_writer.h \
+	lib/hash.h \
 	lib/hits.h \
 	lib/merge.c \
 	lib/merge.h \
@@ -29,12 +30,10 @@ core_sources = \
 	lib/table.h \
 	lib/tallies.c \
 	lib/tallies.h \
-	lib/timer.c \
-	lib/timer.h \
 	lib/traces.c \
 	lib/traces.h
 
-include_HEADERS = lib/gmonprof.h
+include_HEADERS = include/gmonprof.h
 
 include contrib/common/local.am
 
@@ -44,109 +43,133 @@ noinst_LIBRARIES += libcore.a
 libcore_a_SOURCES = $(core_sources)
 libcore_a_CFLAGS = $(AM_CFLAGS) -ffreestanding -fPIC -fvisibility=hidden -fno-stack-protector
 
+PRELOAD_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+PRELOAD_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(srcdir)/src/preload -U_FORTIFY_SOURCE
+
+# The part of the library that keeps and names files. The QEMU plugin uses it too.
+
+noinst_LIBRARIES += libfiles.a
+libfiles_a_SOURCES = \
+	src/preload/os/system_calls.c \
+	src/preload/os/system_calls.h \
+	src/preload/os/text.c \
+	src/preload/os/text.h \
+	src/preload/recording/file_names.c \
+	src/preload/recording/file_names.h \
+	src/preload/recording/file_writer.c \
+	src/preload/recording/file_writer.h \
+	src/preload/recording/mapped_file.c \
+	src/preload/recording/mapped_file.h
+libfiles_a_CFLAGS = $(PRELOAD_CFLAGS)
+libfiles_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+
 # The preload library. It is linked as a program, since it needs nothing of libtool.
 
 preloaddir = $(libdir)
 preload_PROGRAMS = libgmonpreload.so
 libgmonpreload_so_SOURCES = \
-	src/preload/api.c \
-	src/preload/arch.h \
-	src/preload/arch/aarch64.h \
-	src/preload/arch/x86_64.h \
-	src/preload/bytes.c \
-	src/preload/clocks.c \
-	src/preload/clocks.h \
-	src/preload/count_clock.c \
-	src/preload/count_clock.h \
-	src/preload/count_cost.c \
-	src/preload/count_cost.h \
-	src/preload/count_hooks.c \
-	src/preload/count_hooks.h \
-	src/preload/count_state.c \
-	src/preload/count_state.h \
-	src/preload/estimate.c \
-	src/preload/estimate.h \
-	src/preload/handler.c \
-	src/preload/handler.h \
-	src/preload/image.c \
-	src/preload/image.h \
-	src/preload/interpose.c \
-	src/preload/interpose.h \
-	src/preload/label.c \
-	src/preload/label.h \
-	src/preload/libunwind_api.h \
-	src/preload/libunwind_load.c \
-	src/preload/life.c \
-	src/preload/life.h \
-	src/preload/lock.c \
-	src/preload/lock.h \
-	src/preload/memory.c \
-	src/preload/memory.h \
-	src/preload/message.c \
-	src/preload/message.h \
-	src/preload/modules.c \
-	src/preload/modules.h \
-	src/preload/names.c \
-	src/preload/names.h \
-	src/preload/output.c \
-	src/preload/output.h \
-	src/preload/rules.c \
-	src/preload/rules.h \
-	src/preload/run.c \
-	src/preload/run.h \
-	src/preload/run_start.c \
-	src/preload/sampler.c \
-	src/preload/sampler.h \
-	src/preload/sandbox.c \
-	src/preload/sandbox.h \
-	src/preload/settings.c \
-	src/preload/settings.h \
-	src/preload/signal_safe.h \
-	src/preload/signal_stack.c \
-	src/preload/signal_stack.h \
-	src/preload/stage.c \
-	src/preload/stage.h \
-	src/preload/start.c \
-	src/preload/stepper.c \
-	src/preload/stepper.h \
-	src/preload/storage.c \
-	src/preload/storage.h \
-	src/preload/sys.c \
-	src/preload/sys.h \
-	src/preload/text.c \
-	src/preload/text.h \
-	src/preload/thread.c \
-	src/preload/thread.h \
-	src/preload/thread_life.c \
-	src/preload/thread_life.h \
-	src/preload/ticks.c \
-	src/preload/ticks.h \
-	src/preload/timers.c \
-	src/preload/timers.h \
-	src/preload/usage.c \
-	src/preload/usage.h \
-	src/preload/waits.c \
-	src/preload/waits.h \
-	src/preload/walk.c \
-	src/preload/walk.h \
-	src/preload/wrap.h \
-	src/preload/wrap_counting.c \
-	src/preload/wrap_process.c \
-	src/preload/wrap_signals.c \
-	src/preload/wrap_syscall.c \
-	src/preload/wrap_threads.c \
-	src/preload/wrap_waits.c
+	src/preload/count/cycle_clock.c \
+	src/preload/count/cycle_clock.h \
+	src/preload/count/hook_cost.c \
+	src/preload/count/hook_cost.h \
+	src/preload/count/hooks.c \
+	src/preload/count/hooks.h \
+	src/preload/count/thread_counters.c \
+	src/preload/count/thread_counters.h \
+	src/preload/lifecycle/control.c \
+	src/preload/lifecycle/control.h \
+	src/preload/lifecycle/process_life.c \
+	src/preload/lifecycle/process_life.h \
+	src/preload/lifecycle/sandbox.c \
+	src/preload/lifecycle/sandbox.h \
+	src/preload/lifecycle/start.c \
+	src/preload/lifecycle/start.h \
+	src/preload/lifecycle/thread_life.c \
+	src/preload/lifecycle/thread_life.h \
+	src/preload/os/arch.h \
+	src/preload/os/arch/aarch64.h \
+	src/preload/os/arch/x86_64.h \
+	src/preload/os/checked_memory.c \
+	src/preload/os/checked_memory.h \
+	src/preload/os/interpose.c \
+	src/preload/os/interpose.h \
+	src/preload/os/message.c \
+	src/preload/os/message.h \
+	src/preload/os/settings.c \
+	src/preload/os/settings.h \
+	src/preload/os/shared_lock.c \
+	src/preload/os/shared_lock.h \
+	src/preload/os/signal_safe.h \
+	src/preload/os/string_functions.c \
+	src/preload/process/profiling_stage.c \
+	src/preload/process/profiling_stage.h \
+	src/preload/process/run.c \
+	src/preload/process/run.h \
+	src/preload/process/run_environment.c \
+	src/preload/process/signal_stack.c \
+	src/preload/process/signal_stack.h \
+	src/preload/process/thread.c \
+	src/preload/process/thread.h \
+	src/preload/recording/arc_tables.c \
+	src/preload/recording/arc_tables.h \
+	src/preload/recording/cpu_totals.c \
+	src/preload/recording/cpu_totals.h \
+	src/preload/recording/pause.c \
+	src/preload/recording/pause.h \
+	src/preload/recording/storage.c \
+	src/preload/recording/storage.h \
+	src/preload/recording/thread_names.c \
+	src/preload/recording/thread_names.h \
+	src/preload/sample/estimate.c \
+	src/preload/sample/estimate.h \
+	src/preload/sample/sampler.c \
+	src/preload/sample/sampler.h \
+	src/preload/source/chooser.c \
+	src/preload/source/chooser.h \
+	src/preload/source/cpu_timer.c \
+	src/preload/source/cpu_timer.h \
+	src/preload/source/handler.c \
+	src/preload/source/handler.h \
+	src/preload/source/interval_timer.c \
+	src/preload/source/interval_timer.h \
+	src/preload/source/perf_event.c \
+	src/preload/source/posix_timer.c \
+	src/preload/source/posix_timer.h \
+	src/preload/source/tick_source.h \
+	src/preload/source/wall_timer.c \
+	src/preload/source/wall_timer.h \
+	src/preload/unwind/libunwind_api.h \
+	src/preload/unwind/libunwind_load.c \
+	src/preload/unwind/loaded_elf.c \
+	src/preload/unwind/loaded_elf.h \
+	src/preload/unwind/modules.c \
+	src/preload/unwind/modules.h \
+	src/preload/unwind/rules.c \
+	src/preload/unwind/rules.h \
+	src/preload/unwind/stepper.c \
+	src/preload/unwind/stepper.h \
+	src/preload/unwind/walk.c \
+	src/preload/unwind/walk.h \
+	src/preload/wrap/api.c \
+	src/preload/wrap/jumps.c \
+	src/preload/wrap/processes.c \
+	src/preload/wrap/signals.c \
+	src/preload/wrap/start_up.c \
+	src/preload/wrap/syscall.c \
+	src/preload/wrap/threads.c \
+	src/preload/wrap/waits.c \
+	src/preload/wrap/wrap.h
 if X86_64
-libgmonpreload_so_SOURCES += src/preload/arch/x86_64_count.S
+libgmonpreload_so_SOURCES += src/preload/count/x86_64_stubs.S
 else
-libgmonpreload_so_SOURCES += src/preload/arch/aarch64_count.S
+libgmonpreload_so_SOURCES += src/preload/count/aarch64_stubs.S
 endif
-libgmonpreload_so_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
-libgmonpreload_so_CPPFLAGS = $(AM_CPPFLAGS) -U_FORTIFY_SOURCE
+libgmonpreload_so_CFLAGS = $(PRELOAD_CFLAGS)
+libgmonpreload_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 PRELOAD_SONAME = libgmonpreload.so
 libgmonpreload_so_LDFLAGS = -shared -Wl,-soname,$(PRELOAD_SONAME) \
 	-Wl,-z,now,-z,defs,-z,nodelete,--version-script=$(srcdir)/src/preload/libgmonpreload.sym
-libgmonpreload_so_LDADD = libcore.a
+libgmonpreload_so_LDADD = libfiles.a libcore.a
 EXTRA_libgmonpreload_so_DEPENDENCIES = src/preload/libgmonpreload.sym
 EXTRA_DIST += src/preload/libgmonpreload.sym
 
@@ -166,10 +189,20 @@ page_files = \
 EXTRA_DIST += $(page_files)
 
 if WITH_GMONPROF
-GMONPROF_INCLUDES = $(AM_CPPFLAGS) -iquote $(srcdir)/src/gmonprof \
+# What it shares with the QEMU plugin.
+noinst_LIBRARIES += libcommon.a
+libcommon_a_SOURCES = \
+	src/common/elf_identity.c \
+	src/common/elf_identity.h \
+	src/common/script.c \
+	src/common/script.h
+libcommon_a_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+libcommon_a_CPPFLAGS = $(GMONPROF_INCLUDES)
+
+GMONPROF_INCLUDES = $(AM_CPPFLAGS) -iquote $(srcdir)/src -iquote $(srcdir)/src/gmonprof \
 	$(patsubst -I%,-isystem %,$(GLIB_CFLAGS) $(JSON_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)) \
 	-DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' -DPAGE_DIRECTORY='"$(srcdir)/src/gmonprof/page"'
-GMONPROF_LIBS = libgmonprof.a libcore.a \
+GMONPROF_LIBS = libgmonprof.a libcommon.a libcore.a \
 	$(GLIB_LIBS) $(JSON_LIBS) $(LIBDW_LIBS) $(LIBELF_LIBS) $(ZLIB_LIBS) -liberty -lm
 
 noinst_LIBRARIES += libgmonprof.a
@@ -237,8 +270,10 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/report/diff.c \
 	src/gmonprof/report/flat.c \
 	src/gmonprof/report/html.c \
-	src/gmonprof/report/json.c \
-	src/gmonprof/report/json.h \
+	src/gmonprof/report/json_fields.c \
+	src/gmonprof/report/json_fields.h \
+	src/gmonprof/report/json_writer.c \
+	src/gmonprof/report/json_writer.h \
 	src/gmonprof/report/report.c \
 	src/gmonprof/report/reports.h \
 	src/gmonprof/report/screen.c \
@@ -297,9 +332,9 @@ gmonprof_SOURCES = \
 	src/gmonprof/main.c
 gmonprof_CPPFLAGS = $(GMONPROF_INCLUDES)
 gmonprof_LDADD = $(GMONPROF_LIBS)
-gmonprof_DEPENDENCIES = libgmonprof.a libcore.a
+gmonprof_DEPENDENCIES = libgmonprof.a libcommon.a libcore.a
 
-include contrib/qemu/local.am
+include src/qemu/local.am
 endif
 
 # Tests. Each reports in TAP, so that `make check` counts cases.

@@ -324,3 +324,58 @@ void gmon_stopwatch_clear(struct gmon_stopwatch *watch)
     watch->is_told_of_switches = false;
     watch->expects_new_stack = false;
 }
+
+uint64_t gmon_stopwatches_reset_time;
+
+void gmon_stopwatches_init(struct gmon_stopwatches *watches, struct gmon_arena *arena,
+                           struct gmon_timebase *timebase, uintptr_t stack_low,
+                           uintptr_t stack_high)
+{
+    for (unsigned level = 0; level < GMON_STOPWATCH_LEVELS; level++) {
+        watches->in_use[level] = 0;
+        watches->levels[level].arena = arena;
+        watches->levels[level].timebase = timebase;
+        watches->levels[level].stack_low = stack_low;
+        watches->levels[level].stack_high = stack_high;
+    }
+}
+
+/* A longjmp out of a handler leaves the hook that it interrupted for good. */
+static void release_abandoned(struct gmon_stopwatches *watches, uintptr_t sp)
+{
+    const struct gmon_stopwatch *first = &watches->levels[0];
+
+    for (unsigned level = GMON_STOPWATCH_LEVELS; level-- > 0;) {
+        uintptr_t hook = watches->in_use[level];
+        bool is_same_stack = (hook >= first->stack_low && hook < first->stack_high) ==
+                             (sp >= first->stack_low && sp < first->stack_high);
+        if (hook && hook <= sp && is_same_stack) {
+            gmon_stopwatch_clear(&watches->levels[level + 1]);
+            gmon_stopwatches_release(watches, level);
+        }
+    }
+}
+
+void gmon_stopwatches_jump(struct gmon_stopwatches *watches, uint64_t (*ticks)(void), uintptr_t sp,
+                           bool is_switch)
+{
+    if (sp && !is_switch)
+        release_abandoned(watches, sp);
+
+    unsigned level = gmon_stopwatches_take(watches, (uintptr_t)__builtin_frame_address(0));
+    if (level == GMON_STOPWATCH_LEVELS)
+        return;
+    if (sp)
+        gmon_stopwatch_jump(&watches->levels[level], gmon_stopwatches_now(watches, level, ticks),
+                            sp, is_switch);
+    else
+        gmon_stopwatch_settle(&watches->levels[level], gmon_stopwatches_now(watches, level, ticks));
+    gmon_stopwatches_release(watches, level);
+}
+
+void gmon_stopwatches_clear(struct gmon_stopwatches *watches, uint64_t (*ticks)(void))
+{
+    gmon_stopwatches_jump(watches, ticks, 0, false);
+    for (unsigned level = 0; level < GMON_STOPWATCH_LEVELS; level++)
+        gmon_stopwatch_clear(&watches->levels[level]);
+}

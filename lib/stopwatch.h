@@ -57,4 +57,71 @@ void gmon_stopwatch_jump(struct gmon_stopwatch *watch, uint64_t time, uintptr_t 
 /* Ends all open calls, with the time that they have. */
 void gmon_stopwatch_clear(struct gmon_stopwatch *watch);
 
+enum { GMON_STOPWATCH_LEVELS = 4 };
+
+/* One thread's stopwatches, for where signal handlers and interrupts may time things too. A hook
+ * that interrupts another works one level further in, on a stopwatch and on counters of its own,
+ * and the time that it charges there is kept from the level that it interrupted. */
+struct gmon_stopwatches {
+    volatile uintptr_t
+        in_use[GMON_STOPWATCH_LEVELS]; /* the stack pointer of the hook at each level */
+    uint64_t reset_seen[GMON_STOPWATCH_LEVELS];
+    struct gmon_stopwatch levels[GMON_STOPWATCH_LEVELS + 1]; /* the last stays idle */
+};
+
+/* The port sets this to the time of each reset, and each thread catches up at its next hook. */
+extern uint64_t gmon_stopwatches_reset_time;
+
+/* When they are new, and each time that they pass to another thread. */
+void gmon_stopwatches_init(struct gmon_stopwatches *watches, struct gmon_arena *arena,
+                           struct gmon_timebase *timebase, uintptr_t stack_low,
+                           uintptr_t stack_high);
+
+/* Returns the level to work at, or GMON_STOPWATCH_LEVELS if all are taken. */
+static inline unsigned gmon_stopwatches_take(struct gmon_stopwatches *watches, uintptr_t sp)
+{
+    unsigned level = 0;
+
+    while (level < GMON_STOPWATCH_LEVELS && watches->in_use[level])
+        level++;
+    if (level < GMON_STOPWATCH_LEVELS)
+        watches->in_use[level] = sp;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    return level;
+}
+
+static inline void gmon_stopwatches_release(struct gmon_stopwatches *watches, unsigned level)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    watches->in_use[level] = 0;
+}
+
+/* The time at a level stands still while the next one in is being charged. */
+static inline uint64_t gmon_stopwatches_now(struct gmon_stopwatches *watches, unsigned level,
+                                            uint64_t (*ticks)(void))
+{
+    const volatile uint64_t *charged = &watches->levels[level + 1].charged;
+    uint64_t before;
+    uint64_t now;
+    uint64_t reset;
+
+    do {
+        before = *charged;
+        reset = gmon_counter_read(&gmon_stopwatches_reset_time);
+        now = ticks();
+    } while (before != *charged);
+    if (reset != watches->reset_seen[level]) {
+        watches->reset_seen[level] = reset;
+        gmon_stopwatch_restart(&watches->levels[level], reset - before);
+    }
+    return now - before;
+}
+
+/* The thread goes on at `sp`, or if that is 0, where it is. */
+void gmon_stopwatches_jump(struct gmon_stopwatches *watches, uint64_t (*ticks)(void), uintptr_t sp,
+                           bool is_switch);
+
+/* At the end of a thread. */
+void gmon_stopwatches_clear(struct gmon_stopwatches *watches, uint64_t (*ticks)(void));
+
 #endif

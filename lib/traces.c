@@ -1,5 +1,7 @@
 #include "traces.h"
 
+#include "hash.h"
+
 /* Bounds a walk of calls that another thread is changing. */
 enum { MOST_NESTED = 1024 };
 
@@ -15,8 +17,7 @@ static uint32_t find_exception(const struct gmon_switches *switches, const char 
 {
     uint32_t index = 0;
 
-    for (*hash = 1; *name; name++)
-        *hash = (*hash ^ (uint8_t)*name) * UINT64_C(0x100000001b3);
+    *hash = gmon_hash(1, name, gmon_text_size(name));
     while (index < switches->count && switches->exceptions[index] != *hash)
         index++;
     return index;

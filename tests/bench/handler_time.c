@@ -1,6 +1,6 @@
 /* A preload, placed before a sampler's, that times that sampler's SIGPROF handler and prints the
  * mean in nanoseconds at exit. It uses raw system calls so that the sampler does not notice. */
-#include "arch.h"
+#include "os/arch.h"
 
 #include <stdio.h>
 #include <sys/syscall.h>

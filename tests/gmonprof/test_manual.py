@@ -40,7 +40,7 @@ class Manual(Case):
             self.assertIn(f"`{command}", (SOURCE / "docs/commands.md").read_text())
 
     def test_man_page_has_each_setting(self):
-        settings = re.findall(r'"(GMON_\w+)"', (SOURCE / "src/preload/settings.c").read_text())
+        settings = re.findall(r'"(GMON_\w+)"', (SOURCE / "src/preload/os/settings.c").read_text())
         self.assertEqual(set(re.findall(r"\.TP\n\.B (GMON_\w+)", read_manual("libgmonpreload.7"))),
                          set(settings))
 

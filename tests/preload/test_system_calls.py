@@ -55,10 +55,12 @@ class FailedCalls(HostCase):
 class Source(HostCase):
     def test_sandbox_knows_every_call(self):
         only_at_start = {"pipe2", "uname"}
-        source = "".join(file.read_text() for file in PRELOAD.glob("*.c"))
-        made = set(re.findall(r"\bSYS\((\w+)", source)) | {"rt_sigreturn"}
-        listed = set(re.findall(r"\bSYS_(\w+)", (PRELOAD / "sandbox.c").read_text()))
-        self.assertEqual(made - only_at_start, listed)
+        of_one_source = {"perf_event_open"}
+        source = "".join(file.read_text() for file in PRELOAD.rglob("*.[ch]"))
+        made = set(re.findall(r"(?<!define )\bSYS\((\w+)", source)) | {"rt_sigreturn"}
+        listed = set(re.findall(r"\bSYS_(\w+)", (PRELOAD / "lifecycle/sandbox.c").read_text()))
+        self.assertEqual(set(re.findall(r"own_system_call = SYS_(\w+)", source)), of_one_source)
+        self.assertEqual(made - only_at_start - of_one_source, listed)
 
     def test_handler_imports_only_what_is_safe_in_it(self):
         code = self.succeed("objdump", "-d", LIBRARY).out
@@ -66,7 +68,8 @@ class Source(HostCase):
         for name, body in re.findall(r"^\w+ <([^>]+)>:\n((?:.+\n)+)", code, re.M):
             references[name] |= set(re.findall(r"<([\w.]+(?:@plt)?)>", body))
         # libunwind calls read_memory and find_procedure; a host's handler may call _exit.
-        waiting = ["on_signal", "relay", "read_memory", "find_procedure", "life_finish"]
+        waiting = ["on_signal", "on_tick", "start_thread", "stop_thread", "charge_wait",
+                   "relay", "read_memory", "find_procedure", "life_finish"]
         reached = set()
         while waiting:
             reached.add(name := waiting.pop())

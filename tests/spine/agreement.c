@@ -1,20 +1,39 @@
-/* Preloaded with the walker's own sources, compares each stack with plain libunwind stepping. */
+/* Preloaded with the walker's own sources, compares each stack with plain libunwind stepping. Every
+ * other walk knows the stack's bounds, and so reads it unchecked, as most walks in a host do. */
 #define UNW_LOCAL_ONLY
-#include "stepper.h"
-#include "walk.h"
+#include "process/run.h"
+#include "unwind/stepper.h"
+#include "unwind/walk.h"
 
 #include <libunwind.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/time.h>
 
-enum { DEPTH = 128, WANTED_SAMPLES = 12000 };
+enum { WANTED_SAMPLES = 12000, STACK_SIZE = 4 << 20 };
 
 static _Alignas(8) uint8_t memory[1 << 20];
 static struct gmon_arena arena = {.base = memory};
-static struct gmon_frame frames[DEPTH + 2];
-static struct walker walker = {.most_frames = DEPTH, .frames = frames};
+static struct thread *thread;
+static struct walker *walker;
+static const struct gmon_frame *frames;
+static unsigned stack_checks[2]; /* without the bounds, and with them */
 static unsigned samples, agreed, in_libc, in_vdso, in_stub, through_signal;
+
+/* The library has parts of both kinds, and the walker only an inherited one. */
+THREAD_PART(char, unused_part)
+
+bool __real_memory_is_readable(struct memory *known, uintptr_t address, size_t size);
+
+/* A signal frame's context is larger than a word, and is always checked. */
+bool __wrap_memory_is_readable(struct memory *known, uintptr_t address, size_t size)
+{
+    bool is_live = address >= known->stack_low; /* and not in the red zone */
+
+    if (size == sizeof(uintptr_t) && is_live && (uintptr_t)__libc_stack_end - address < STACK_SIZE)
+        stack_checks[thread && thread->stack_high]++;
+    return __real_memory_is_readable(known, address, size);
+}
 
 static const struct gmon_module *module_of(const struct gmon_frame *frame)
 {
@@ -32,7 +51,7 @@ static bool agrees(ucontext_t *context)
     do {
         unw_word_t pc = 0;
         unw_get_reg(&cursor, UNW_REG_IP, &pc);
-        if (depth == walker.depth || frames[depth].place < sizeof(struct gmon_header))
+        if (depth == walker->depth || frames[depth].place < sizeof(struct gmon_header))
             return false;
         uint64_t behind = pc - frames[depth].address - module_of(&frames[depth])->load_bias;
         if (behind > (depth > 0))
@@ -41,13 +60,14 @@ static bool agrees(ucontext_t *context)
         depth++;
     } while (unw_step(&cursor) > 0);
     through_signal += interrupted > 1;
-    return depth == walker.depth;
+    return depth == walker->depth;
 }
 
 static void compare(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
-    walk_stack(&walker, &arena, &((ucontext_t *)context)->uc_mcontext, 0);
+    thread->stack_high = samples % 2 ? (uintptr_t)__libc_stack_end : 0;
+    walk_stack(walker, &arena, &((ucontext_t *)context)->uc_mcontext, 0);
     if (agrees(context)) {
         agreed++;
         in_stub += frames[0].place & GMON_PLACE_STUB_BIT;
@@ -59,8 +79,10 @@ static void compare(int signal, siginfo_t *info, void *context)
         return;
     }
     dprintf(STDOUT_FILENO,
-            "{\"samples\":%u,\"agreed\":%u,\"libc\":%u,\"vdso\":%u,\"stub\":%u,\"signal\":%u}\n",
-            samples, agreed, in_libc, in_vdso, in_stub, through_signal);
+            "{\"samples\":%u,\"agreed\":%u,\"libc\":%u,\"vdso\":%u,\"stub\":%u,\"signal\":%u,"
+            "\"stack_checks_without\":%u,\"stack_checks_with_bounds\":%u}\n",
+            samples, agreed, in_libc, in_vdso, in_stub, through_signal, stack_checks[0],
+            stack_checks[1]);
     _exit(0);
 }
 
@@ -69,6 +91,10 @@ void start_comparing(void)
 {
     struct sigaction action = {.sa_sigaction = compare, .sa_flags = SA_SIGINFO | SA_RESTART};
 
+    thread = thread_acquire(walk_scratch_size());
+    thread->stack_size = STACK_SIZE;
+    walker = walker_of(thread);
+    frames = walker->frames;
     gmon_recording_init(&arena, sizeof memory);
     libunwind_load(stepper_accessors());
     modules_start();

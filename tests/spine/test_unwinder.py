@@ -4,14 +4,15 @@ from collections import Counter
 
 from harness import SOURCE, Case
 
-WALKER = "walk rules stepper libunwind_load modules image memory message text sys".split()
+PRELOAD = SOURCE / "src/preload"
+WALKER = [*PRELOAD.glob("unwind/*.c"), PRELOAD / "process/thread.c", SOURCE / "lib/recording.c",
+          *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
 
 
 class Agreement(Case):
     def check(self, compiler, language):
         self.compile("spine/agreement.c", "-shared", "-fPIC", "-D_GNU_SOURCE", "-Wl,-z,now",
-                     "-iquote", SOURCE / "src/preload", SOURCE / "lib/recording.c",
-                     *(SOURCE / f"src/preload/{name}.c" for name in WALKER), "-lunwind",
+                     "-iquote", PRELOAD, *WALKER, "-Wl,--wrap=memory_is_readable", "-lunwind",
                      output="libagreement.so")
         self.need(compiler)
         seen = Counter()
@@ -24,6 +25,9 @@ class Agreement(Case):
                 counts = json.loads(self.succeed("./frames", env=env).out)
                 print(f"# {compiler} {flags}: {counts}")
                 self.assertGreaterEqual(counts["agreed"], 0.999 * counts["samples"])
+                # So half of the walks did take the fast path, and half the checked one.
+                self.assertEqual(counts["stack_checks_with_bounds"], 0)
+                self.assertGreater(counts["stack_checks_without"], counts["samples"] / 2)
                 seen.update(counts)
         for place in "libc", "vdso", "stub", "signal":
             self.assertGreater(seen[place], 0, place)

@@ -1,4 +1,4 @@
-#include "timer.h"
+#include "stopwatch.h"
 #include "traces.h"
 #include "unit.h"
 
@@ -9,7 +9,7 @@ enum { MAIN = 1, WORK, OTHER, HOOK_COST = 7, TOP = 0x100000, FAR_STACK = 0x90000
 static struct fixture *f;
 static struct gmon_counters counters;
 static struct gmon_timebase timebase;
-static struct gmon_timer timer;
+static struct gmon_stopwatches timer;
 static uint64_t now;
 
 static void set_up(void)
@@ -17,8 +17,8 @@ static void set_up(void)
     f = fixture_new(1 << 20);
     counters = (struct gmon_counters){.base = f->arena.base, .arena = &f->arena};
     timebase = (struct gmon_timebase){.hook_cost = HOOK_COST * GMON_HOOK_COST_SCALE};
-    timer = (struct gmon_timer){0};
-    gmon_timer_init(&timer, &f->arena, &timebase, 0, 0);
+    timer = (struct gmon_stopwatches){0};
+    gmon_stopwatches_init(&timer, &f->arena, &timebase, 0, 0);
 }
 
 static void tear_down(void)

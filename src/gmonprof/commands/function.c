@@ -39,6 +39,8 @@ static int run(const struct command *command, char **arguments, GError **error)
     const char *const roots[] = {options.source_directory, options.load.symbols.sysroot, NULL};
     struct report report =
         report_begin(profile, options.as_json, cli_limit(options.limit, options.as_json));
+    if (report.json)
+        json_open_array(report.json, "functions");
     for (guint i = 0; i < functions->len; i++) {
         if (i && !report.json)
             putchar('\n');

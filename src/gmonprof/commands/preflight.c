@@ -1,13 +1,12 @@
 #include "commands/preflight.h"
 
 #include "commands/program.h"
+#include "common/script.h"
 
 #include <glib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
-
-enum { MOST_INTERPRETERS = 4 };
 
 static const char *find_privilege(const char *path)
 {
@@ -26,19 +25,18 @@ static const char *find_privilege(const char *path)
 char *preflight_find_obstacle(const char *command)
 {
     g_autofree char *path = g_find_program_in_path(command);
-    struct program program = {0};
+    struct program program;
+    struct script script;
 
-    for (int i = 0; path && !program_inspect(path, &program) && program.interpreter[0] &&
-                    i < MOST_INTERPRETERS;
-         i++) {
+    for (int interpreters = 0; path && script_read(path, &script); interpreters++) {
         g_free(path);
-        path = g_strdup(program.interpreter);
+        path = interpreters < MOST_INTERPRETERS ? g_strdup(script.interpreter) : NULL;
     }
-    if (path && !program.interpreter[0] && find_privilege(path))
+    if (path && find_privilege(path))
         return g_strdup_printf("%s %s, so the loader ignores LD_PRELOAD and it cannot be profiled; "
                                "profile a plain copy of it",
                                path, find_privilege(path));
-    if (!program.header.e_machine)
+    if (!path || !program_inspect(path, &program))
         return NULL;
     if (!program_is_native(&program))
         return g_strdup_printf("%s is for another kind of machine, so it cannot be profiled this "

@@ -1,8 +1,6 @@
 #include "commands/program.h"
 
 #include <fcntl.h>
-#include <glib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* The loader has no interpreter either, but it does have a soname. */
@@ -21,16 +19,11 @@ static bool has_soname(Elf *elf, const GElf_Phdr *segment)
 bool program_inspect(const char *path, struct program *program)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    char line[SCRIPT_LINE_SIZE] = "";
     GElf_Phdr segment;
 
     *program = (struct program){0};
     if (descriptor < 0)
         return false;
-    if (read(descriptor, line, sizeof line - 1) > 2 && g_str_has_prefix(line, "#!")) {
-        const char *start = g_strchug(line + 2);
-        memcpy(program->interpreter, start, strcspn(start, " \t\n"));
-    }
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
     bool is_elf = gelf_getehdr(elf, &program->header);

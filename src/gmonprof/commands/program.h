@@ -5,12 +5,9 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-enum { SCRIPT_LINE_SIZE = 256 };
-
 struct program {
     GElf_Ehdr header;
     bool is_dynamic;
-    char interpreter[SCRIPT_LINE_SIZE]; /* of a script */
 };
 
 /* False if it is not a readable ELF file. */

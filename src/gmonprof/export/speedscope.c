@@ -1,99 +1,116 @@
-/* Streamed, since a tree of JSON objects for a million stacks would not fit in memory. */
 #include "export/exports.h"
 #include "model/summary.h"
 #include "model/timings.h"
 #include "model/tree.h"
-#include "report/json.h"
+#include "report/json_writer.h"
 
-static void print_frames(const struct profile *profile, FILE *out)
+static void write_frames(struct json *json, const struct profile *profile)
 {
+    json_open_array(json, "frames");
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
-        fputs(i ? ",{\"name\":" : "{\"name\":", out);
-        json_print_text(function->name, out);
+        json_open_object(json, NULL);
+        json_text(json, "name", function->name);
         if (function->file) {
-            fprintf(out, ",\"line\":%u,\"file\":", function->line);
-            json_print_text(function->file, out);
+            json_count(json, "line", function->line);
+            json_text(json, "file", function->file);
         }
-        fputc('}', out);
+        json_close(json);
     }
+    json_close(json);
 }
 
-static void print_thread(const struct branch *top, gsize *path_ends, FILE *out)
+/* Leaves its list of samples open. */
+static void begin_profile(struct json *json, const char *name, const char *unit, guint64 total)
+{
+    json_open_object(json, NULL);
+    json_text(json, "type", "sampled");
+    json_text(json, "unit", unit);
+    json_text(json, "name", name);
+    json_count(json, "startValue", 0);
+    json_count(json, "endValue", total);
+    json_open_array(json, "samples");
+}
+
+static void write_sample(struct json *json, const guint *frames, guint depth)
+{
+    json_open_array(json, NULL);
+    for (guint i = 0; i < depth; i++)
+        json_count(json, NULL, frames[i]);
+    json_close(json);
+}
+
+static void end_profile(struct json *json, const GArray *weights)
+{
+    json_close(json);
+    json_open_array(json, "weights");
+    for (guint i = 0; i < weights->len; i++)
+        json_count(json, NULL, g_array_index(weights, guint64, i));
+    json_close(json);
+    json_close(json);
+}
+
+static void write_thread(struct json *json, const struct branch *top)
 {
     const struct thread *thread = top->subject;
     g_autofree char *name = g_strdup_printf("%s, in %s", thread->label, thread->process->label);
-    g_autoptr(GString) path = g_string_new("");
-    g_autoptr(GString) weights = g_string_new("");
+    g_autoptr(GArray) path = g_array_new(false, false, sizeof(guint));
+    g_autoptr(GArray) weights = g_array_new(false, false, sizeof(guint64));
 
-    fprintf(out, "{\"type\":\"sampled\",\"unit\":\"%s\",\"name\":",
-            process_counts_instructions(thread->process) ? "none" : "nanoseconds");
-    json_print_text(name, out);
-    fprintf(out, ",\"startValue\":0,\"endValue\":%" G_GUINT64_FORMAT ",\"samples\":[", top->total);
+    begin_profile(json, name, process_counts_instructions(thread->process) ? "none" : "nanoseconds",
+                  top->total);
     for (const struct branch *branch = top;
          (branch = tree_next(branch, false)) && branch->depth > 1;) {
-        g_string_truncate(path, path_ends[branch->parent->index]);
-        g_string_append_printf(path, "%s%u", path->len ? "," : "",
-                               ((const struct function *)branch->subject)->id);
-        path_ends[branch->index] = path->len;
+        g_array_set_size(path, branch->depth - 2);
+        g_array_append_val(path, ((const struct function *)branch->subject)->id);
         if (branch->self) {
-            fprintf(out, "%s[%s]", weights->len ? "," : "", path->str);
-            g_string_append_printf(weights, "%s%" G_GUINT64_FORMAT, weights->len ? "," : "",
-                                   branch->self);
+            write_sample(json, (const void *)path->data, path->len);
+            g_array_append_val(weights, branch->self);
         }
     }
-    fprintf(out, "],\"weights\":[%s]}", weights->str);
+    end_profile(json, weights);
 }
 
 /* Timings have no stacks, so each kind is a flat profile of self time. */
-static void print_timings(const GArray *joined, enum gmon_counter_kind kind, bool *is_first,
-                          FILE *out)
+static void write_timings(struct json *json, const GArray *joined, enum gmon_counter_kind kind,
+                          const char *name)
 {
-    g_autoptr(GString) samples = g_string_new("");
-    g_autoptr(GString) weights = g_string_new("");
+    const struct timing *all = (const void *)joined->data;
+    g_autoptr(GArray) weights = g_array_new(false, false, sizeof(guint64));
     guint64 total = 0;
 
-    for (guint i = 0; i < joined->len; i++) {
-        const struct timing *timing = &g_array_index(joined, struct timing, i);
-        if (timing->kind != kind)
-            continue;
-        g_string_append_printf(samples, ",[%u]", timing_function(timing)->id);
-        g_string_append_printf(weights, ",%" G_GUINT64_FORMAT, timing->self);
-        total += timing->self;
-    }
+    for (guint i = 0; i < joined->len; i++)
+        total += all[i].kind == kind ? all[i].self : 0;
     if (!total)
         return;
-    fprintf(out,
-            "%s{\"type\":\"sampled\",\"unit\":\"nanoseconds\",\"name\":\"self time of "
-            "%s\",\"startValue\":0,"
-            "\"endValue\":%" G_GUINT64_FORMAT ",\"samples\":[%s],\"weights\":[%s]}",
-            *is_first ? "" : ",", kind == GMON_COUNTER_BLOCK ? "trace blocks" : "timed functions",
-            total, samples->str + 1, weights->str + 1);
-    *is_first = false;
+    begin_profile(json, name, "nanoseconds", total);
+    for (guint i = 0; i < joined->len; i++)
+        if (all[i].kind == kind) {
+            write_sample(json, &timing_function(&all[i])->id, 1);
+            g_array_append_val(weights, all[i].self);
+        }
+    end_profile(json, weights);
 }
 
 bool export_speedscope(struct profile *profile, FILE *out, GError **error)
 {
     g_autoptr(Tree) tree = tree_of(profile, TREE_BY_THREAD, 0);
-    g_autofree gsize *path_ends = g_new0(gsize, tree->branches->len);
+    g_autoptr(GArray) timings = timings_joined(profile);
     const struct branch *root = g_ptr_array_index(tree->branches, 0);
+    struct json *json = json_begin(out, true);
 
     (void)error;
-    fputs("{\"$schema\":\"https://www.speedscope.app/"
-          "file-format-schema.json\",\"exporter\":\"gmonprof\",\"name\":",
-          out);
-    json_print_text(summary_of(profile).main_process->command, out);
-    fputs(",\"shared\":{\"frames\":[", out);
-    print_frames(profile, out);
-    fputs("]},\"profiles\":[", out);
-    for (const struct branch *top = root->first_child; top; top = top->next_sibling) {
-        print_thread(top, path_ends, out);
-        fputs(top->next_sibling ? "," : "", out);
-    }
-    g_autoptr(GArray) timings = timings_joined(profile);
-    bool is_first = !root->first_child;
-    print_timings(timings, GMON_COUNTER_FUNCTION, &is_first, out);
-    print_timings(timings, GMON_COUNTER_BLOCK, &is_first, out);
-    fputs("]}\n", out);
+    json_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+    json_text(json, "exporter", "gmonprof");
+    json_text(json, "name", summary_of(profile).main_process->command);
+    json_open_object(json, "shared");
+    write_frames(json, profile);
+    json_close(json);
+    json_open_array(json, "profiles");
+    for (const struct branch *top = root->first_child; top; top = top->next_sibling)
+        write_thread(json, top);
+    write_timings(json, timings, GMON_COUNTER_FUNCTION, "self time of timed functions");
+    write_timings(json, timings, GMON_COUNTER_BLOCK, "self time of trace blocks");
+    json_end(json);
     return true;
 }

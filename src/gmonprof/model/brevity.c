@@ -44,3 +44,10 @@ char *brevity_outline(const char *name)
         text = step == OUTER_SCOPE ? text : take_step(text, step);
     return text;
 }
+
+char **brevity_scopes(const char *name)
+{
+    g_autofree char *outline = strstr(name, "::") ? brevity_outline(name) : NULL;
+
+    return g_strsplit(outline ?: "", "::", 0);
+}

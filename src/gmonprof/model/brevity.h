@@ -1,4 +1,4 @@
-/* Shorter forms of C++ names. Each function returns a string to g_free. */
+/* Shorter forms of C++ names. Strings that are returned are to g_free. */
 #ifndef GMONPROF_BREVITY_H
 #define GMONPROF_BREVITY_H
 
@@ -10,5 +10,8 @@ char *brevity_fit(const char *name, guint width, guint (*measure)(const char *te
 
 /* The scopes and the name alone, as in std::basic_string::compare. */
 char *brevity_outline(const char *name);
+
+/* The same in pieces, to g_strfreev. There are none for a name with no scope. */
+char **brevity_scopes(const char *name);
 
 #endif

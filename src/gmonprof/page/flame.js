@@ -9,14 +9,13 @@ const NARROWEST_LABEL = 24;
 /** @typedef {{fill: (frame: Frame) => string, describe: (frame: Frame) => void}} Painter */
 
 /**
- * A C++ name loses what is in its brackets and then its outer scopes, since its end says most.
- * @param {string} name
+ * The whole name, or as many of its last scopes as fit, since its end says most.
+ * @param {Fn} fn
  * @param {number} room
  */
-function briefName(name, room) {
-  if (name.length <= room || !name.includes("::")) return name;
-  for (let longer = ""; longer !== name; ) [longer, name] = [name, name.replace(/(?<!operator)(<[^<>]*>|\([^()]*\))/g, "")];
-  const scopes = name.split("::");
+function labelOf(fn, room) {
+  if (fn.name.length <= room || !fn.scopes?.length) return fn.name;
+  const scopes = [...fn.scopes];
   while (scopes.length > 1 && scopes.join("::").length > room) scopes.shift();
   return scopes.join("::");
 }
@@ -100,7 +99,7 @@ class FlameGraph {
     if (frame === this.current) pen.strokeRect(x + 0.5, y + 0.5, Math.max(width - 2, 1), ROW_HEIGHT - 2);
     if (width < NARROWEST_LABEL) return;
     const room = Math.floor((width - 8) / letter);
-    const name = briefName(frame.fn.name, room);
+    const name = labelOf(frame.fn, room);
     pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, y + ROW_HEIGHT / 2, width - 8);
   }
 

@@ -1,10 +1,10 @@
 // Trees and totals. Times are in nanoseconds, or in executed instructions.
 
 /** `group` is set for unnamed code that has no match in the other build.
- * @typedef {{name: string, module: string, calls: number, group?: string}} Fn */
-/** @typedef {{samples: number, summary: string[], functions: [string, string, number, string?][],
+ * @typedef {{name: string, module: string, calls: number, scopes?: string[], group?: string}} Fn */
+/** @typedef {{samples: number, summary: string[], functions: [string, string, number, string[], string?][],
  *             timings: {function: number}[], nodes: number[], threads: string[],
- *             isExact: number, countsInstructions: number}} Data */
+ *             isExact: boolean, countsInstructions: boolean}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
 const NODE_FIELDS = 3;
@@ -54,7 +54,7 @@ class Profile {
   constructor(data) {
     this.data = data;
     /** @type {Fn[]} */
-    this.functions = data.functions.map(([name, module, calls, group]) => ({ name, module, calls, group }));
+    this.functions = data.functions.map(([name, module, calls, scopes, group]) => ({ name, module, calls, scopes, group }));
     this.root = this.select(-1);
     this.whole = this.root.total;
   }

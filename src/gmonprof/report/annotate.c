@@ -130,30 +130,34 @@ static void print_file(const struct report *report, const GPtrArray *lines, guin
     table_print(table, &report->screen);
 }
 
-static void write_json(const struct report *report, json_object *json, const GPtrArray *lines)
+static void write_json(const struct report *report, const GPtrArray *lines)
 {
-    json_object *rows = json_set_array(json, "lines");
+    struct json *json = report->json;
 
+    json_open_array(json, "lines");
     for (guint i = 0; i < lines->len; i++) {
         const struct total *total = g_ptr_array_index(lines, i);
-        json_object *row = json_append_object(rows);
-        json_set_text(row, "file", location_of(lines, i)->file);
-        json_set_count(row, "line", location_of(lines, i)->line);
-        json_set_weight(row, "self_", &report->summary, total->self);
-        json_set_weight(row, "total_", &report->summary, total->total);
+        json_open_object(json, NULL);
+        json_text(json, "file", location_of(lines, i)->file);
+        json_count(json, "line", location_of(lines, i)->line);
+        json_weight(json, "self_", &report->summary, total->self);
+        json_weight(json, "total_", &report->summary, total->total);
+        json_close(json);
     }
+    json_close(json);
 }
 
-static json_object *add_heading(const struct report *report, const struct function *function)
+static void add_heading(const struct report *report, const struct function *function)
 {
     g_autoptr(GPtrArray) totals = totals_by(report->profile, BY_FUNCTION);
+    struct total found = {0};
 
     for (guint i = 0; i < totals->len; i++) {
         const struct total *total = g_ptr_array_index(totals, i);
         if (total->subject == function)
-            return report_function_heading(report, function, total->self, total->total);
+            found = *total;
     }
-    return report_function_heading(report, function, 0, 0);
+    report_function_heading(report, function, found.self, found.total);
 }
 
 /* `lines` are by falling self time. */
@@ -174,17 +178,20 @@ void report_annotated(const struct report *report, const struct function *functi
 {
     g_autoptr(GPtrArray) all = totals_by(report->profile, BY_LINE);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    json_object *json = add_heading(report, function);
 
+    add_heading(report, function);
     for (guint i = 0; i < all->len; i++)
         if (location_of(all, i)->function == function)
             g_ptr_array_add(lines, g_ptr_array_index(all, i));
-    if (!json && lines->len > MOST_LINES_AT_A_GLANCE)
+    if (!report->json && lines->len > MOST_LINES_AT_A_GLANCE)
         print_hottest(report, lines);
     g_ptr_array_sort(lines, in_source_order);
-    if (json)
-        write_json(report, json, lines);
-    for (guint first = 0, end = 0; !json && first < lines->len; first = end) {
+    if (report->json) {
+        write_json(report, lines);
+        json_close(report->json);
+        return;
+    }
+    for (guint first = 0, end = 0; first < lines->len; first = end) {
         while (end < lines->len && location_of(lines, end)->file == location_of(lines, first)->file)
             end++;
         print_file(report, lines, first, end, roots);

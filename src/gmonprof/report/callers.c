@@ -66,17 +66,18 @@ static int heaviest_first(gconstpointer first, gconstpointer second)
                ?: (a->calls < b->calls) - (a->calls > b->calls);
 }
 
-static void add_json(const struct report *report, json_object *rows,
-                     const struct neighbour *neighbour)
+static void add_json(const struct report *report, const struct neighbour *neighbour)
 {
-    json_object *row = json_append_object(rows);
+    struct json *json = report->json;
 
-    json_set_function(row, neighbour->function);
-    json_set_weight(row, "", &report->summary, neighbour->weight);
-    json_set_real(row, "percent", 100 * summary_share(&report->summary, neighbour->weight));
-    json_set_real(row, "error", 100 * summary_margin(&report->summary, neighbour->weight));
+    json_open_object(json, NULL);
+    json_function(json, neighbour->function);
+    json_weight(json, "", &report->summary, neighbour->weight);
+    json_real(json, "percent", 100 * summary_share(&report->summary, neighbour->weight));
+    json_real(json, "error", 100 * summary_margin(&report->summary, neighbour->weight));
     if (neighbour->calls)
-        json_set_count(row, "calls", neighbour->calls);
+        json_count(json, "calls", neighbour->calls);
+    json_close(json);
 }
 
 static void print_list(const struct report *report, const char *title, const GArray *list)
@@ -100,20 +101,22 @@ static void print_list(const struct report *report, const char *title, const GAr
     report_omitted(report, list->len);
 }
 
-static void show_list(const struct report *report, json_object *json, const char *title,
-                      const struct neighbour *all)
+static void show_list(const struct report *report, const char *title, const struct neighbour *all)
 {
     g_autoptr(GArray) list = g_array_new(false, false, sizeof *all);
-    json_object *rows = json ? json_set_array(json, title + 1) : NULL;
 
     for (guint i = 0; i < report->profile->functions->len; i++)
         if (all[i].function)
             g_array_append_val(list, all[i]);
     g_array_sort(list, heaviest_first);
-    for (guint i = 0; rows && i < report_rows(report, list->len); i++)
-        add_json(report, rows, &g_array_index(list, struct neighbour, i));
-    if (!rows && list->len)
+    if (report->json) {
+        json_open_array(report->json, title + 1);
+        for (guint i = 0; i < report_rows(report, list->len); i++)
+            add_json(report, &g_array_index(list, struct neighbour, i));
+        json_close(report->json);
+    } else if (list->len) {
         print_list(report, title, list);
+    }
 }
 
 void report_callers(const struct report *report, const struct function *function)
@@ -126,7 +129,9 @@ void report_callers(const struct report *report, const struct function *function
 
     walk_frames(report->profile, add_step, &around);
     add_calls(&around, report->profile->calls);
-    json_object *json = report_function_heading(report, function, around.self, around.total);
-    show_list(report, json, "<callers", callers);
-    show_list(report, json, "<callees", callees);
+    report_function_heading(report, function, around.self, around.total);
+    show_list(report, "<callers", callers);
+    show_list(report, "<callees", callees);
+    if (report->json)
+        json_close(report->json);
 }

@@ -12,21 +12,24 @@ static double percent_of(double amount, const struct summary *old)
 static void write_json(const struct report *report, const struct summary *old,
                        const GPtrArray *changes)
 {
-    json_object *rows = json_set_array(report->json, "functions");
+    struct json *json = report->json;
 
+    json_open_array(json, "functions");
     for (guint i = 0; i < report_rows(report, changes->len); i++) {
         const struct change *change = g_ptr_array_index(changes, i);
-        json_object *row = json_append_object(rows);
-        json_set_text(row, "name", change->name);
-        json_set_text(row, "module", change->module);
-        json_set_weight(row, "old_self_", &report->summary, change->self[OLD]);
-        json_set_weight(row, "new_self_", &report->summary, change->self[NEW]);
-        json_set_weight(row, "old_total_", &report->summary, change->total[OLD]);
-        json_set_weight(row, "new_total_", &report->summary, change->total[NEW]);
-        json_set_real(row, "change_percent", percent_of(change->growth, old));
-        json_set_real(row, "noise_percent", percent_of(change->noise, old));
-        json_object_object_add(row, "significant", json_object_new_boolean(change_is_real(change)));
+        json_open_object(json, NULL);
+        json_text(json, "name", change->name);
+        json_text(json, "module", change->module);
+        json_weight(json, "old_self_", &report->summary, change->self[OLD]);
+        json_weight(json, "new_self_", &report->summary, change->self[NEW]);
+        json_weight(json, "old_total_", &report->summary, change->total[OLD]);
+        json_weight(json, "new_total_", &report->summary, change->total[NEW]);
+        json_real(json, "change_percent", percent_of(change->growth, old));
+        json_real(json, "noise_percent", percent_of(change->noise, old));
+        json_flag(json, "significant", change_is_real(change));
+        json_close(json);
     }
+    json_close(json);
 }
 
 static void print_heading(const struct report *report, const struct summary *old)
@@ -93,9 +96,9 @@ double report_diff(const struct profile *old, const struct profile *new, bool as
     double worst = 0;
 
     if (as_json) {
-        report.json = json_object_new_object();
-        json_object_object_add(report.json, "old", json_of_summary(&before, old));
-        json_object_object_add(report.json, "new", json_of_summary(&report.summary, new));
+        report.json = json_begin(report.screen.out, false);
+        json_summary(report.json, "old", &before, old);
+        json_summary(report.json, "new", &report.summary, new);
         write_json(&report, &before, changes);
     } else {
         print_table(&report, &before, changes);

@@ -13,7 +13,7 @@ static const struct {
     [BY_LINE] = {"lines", "<line", "<function"},
 };
 
-static void add_subject_json(json_object *row, enum grouping grouping, const struct total *total)
+static void add_subject_json(struct json *json, enum grouping grouping, const struct total *total)
 {
     const struct function *function = total->subject;
     const struct location *location = total->subject;
@@ -21,45 +21,47 @@ static void add_subject_json(json_object *row, enum grouping grouping, const str
     const struct process *process = grouping == BY_THREAD ? thread->process : total->subject;
 
     if (grouping == BY_FUNCTION || grouping == BY_LINE) {
-        json_set_function(row, grouping == BY_LINE ? location->function : function);
-        json_set_text(row, "file", grouping == BY_LINE ? location->file : function->file);
-        json_set_count(row, "line", grouping == BY_LINE ? location->line : function->line);
+        json_function(json, grouping == BY_LINE ? location->function : function);
+        json_text(json, "file", grouping == BY_LINE ? location->file : function->file);
+        json_count(json, "line", grouping == BY_LINE ? location->line : function->line);
     } else {
-        json_set_text(row, "name", grouping == BY_THREAD ? thread->name : total->name);
+        json_text(json, "name", grouping == BY_THREAD ? thread->name : total->name);
     }
     if (grouping == BY_FUNCTION && function->calls)
-        json_set_count(row, "calls", function->calls);
+        json_count(json, "calls", function->calls);
     if (grouping == BY_THREAD)
-        json_set_count(row, "tid", thread->id);
+        json_count(json, "tid", thread->id);
     if (grouping == BY_THREAD || grouping == BY_PROCESS)
-        json_set_count(row, "pid", process->header.pid);
+        json_count(json, "pid", process->header.pid);
     if (grouping == BY_PROCESS) {
-        json_set_text(row, "command", process->command);
-        json_set_text(row, "host", process->host);
+        json_text(json, "command", process->command);
+        json_text(json, "host", process->host);
         if (process->header.rank)
-            json_set_count(row, "rank", process->header.rank - 1);
+            json_count(json, "rank", process->header.rank - 1);
     }
 }
 
 static void write_json(const struct report *report, enum grouping grouping, const GPtrArray *totals)
 {
     const struct summary *summary = &report->summary;
-    json_object *rows = json_set_array(report->json, kinds[grouping].key);
+    struct json *json = report->json;
 
+    json_open_array(json, kinds[grouping].key);
     for (guint i = 0; i < report_rows(report, totals->len); i++) {
         const struct total *total = g_ptr_array_index(totals, i);
-        json_object *row = json_append_object(rows);
+        json_open_object(json, NULL);
 
-        add_subject_json(row, grouping, total);
-        json_set_count(row, "samples", total->samples);
-        json_set_weight(row, "self_", summary, total->self);
-        json_set_real(row, "self_percent", 100 * summary_share(summary, total->self));
-        json_set_real(row, "self_error", 100 * summary_margin(summary, total->self));
-        json_set_weight(row, "total_", summary, total->total);
-        json_set_real(row, "total_percent", 100 * summary_share(summary, total->total));
-        json_set_real(row, "total_error", 100 * summary_margin(summary, total->total));
-        json_seal_last(rows);
+        add_subject_json(json, grouping, total);
+        json_count(json, "samples", total->samples);
+        json_weight(json, "self_", summary, total->self);
+        json_real(json, "self_percent", 100 * summary_share(summary, total->self));
+        json_real(json, "self_error", 100 * summary_margin(summary, total->self));
+        json_weight(json, "total_", summary, total->total);
+        json_real(json, "total_percent", 100 * summary_share(summary, total->total));
+        json_real(json, "total_error", 100 * summary_margin(summary, total->total));
+        json_close(json);
     }
+    json_close(json);
 }
 
 static void add_line(struct table *table, const struct location *location)

@@ -1,4 +1,5 @@
 /* One page that holds its own data, style and scripts, which are in page/. */
+#include "model/brevity.h"
 #include "model/changes.h"
 #include "model/timings.h"
 #include "report/reports.h"
@@ -32,109 +33,135 @@ static guint number_of(struct list *list, const void *item)
 
 /* Three numbers a node: its parent, its function, and its self time. The parent of an outermost
  * frame is negative: minus one, less its thread's number. */
-static void print_nodes(const struct profile *profile, struct list *threads, FILE *out)
+static void write_nodes(struct json *json, const struct profile *profile, struct list *threads)
 {
     g_autoptr(Tree) tree = tree_of(profile, TREE_BY_THREAD, 0);
-    g_autofree gint64 *numbers = g_new(gint64, tree->branches->len);
-    gint64 count = 0;
+    g_autofree double *numbers = g_new(double, tree->branches->len);
+    guint count = 0;
 
+    json_open_array(json, "nodes");
     for (guint i = 1; i < tree->branches->len; i++) {
         const struct branch *branch = g_ptr_array_index(tree->branches, i);
         if (branch->depth == 1) {
-            numbers[i] = -1 - (gint64)number_of(threads, branch->subject);
+            numbers[i] = -1.0 - number_of(threads, branch->subject);
             continue;
         }
-        fprintf(out, "%s%" G_GINT64_FORMAT ",%u,%" G_GUINT64_FORMAT, count ? "," : "",
-                numbers[branch->parent->index], ((const struct function *)branch->subject)->id,
-                branch->self);
+        json_real(json, NULL, numbers[branch->parent->index]);
+        json_count(json, NULL, ((const struct function *)branch->subject)->id);
+        json_count(json, NULL, branch->self);
         numbers[i] = count++;
     }
+    json_close(json);
 }
 
-static void print_functions(const struct profile *profile, const struct profile *other, FILE *out)
+/* For a frame too narrow for the whole name, which shows as many of the last ones as fit. */
+static void write_scopes(struct json *json, const struct function *function)
 {
+    g_auto(GStrv) scopes = brevity_scopes(function->bare_name);
+
+    json_open_array(json, NULL);
+    for (char **scope = scopes; *scope; scope++)
+        json_text(json, NULL, *scope);
+    json_close(json);
+}
+
+static void write_functions(struct json *json, const struct profile *profile,
+                            const struct profile *other)
+{
+    json_open_array(json, "functions");
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
-        fputs(i ? ",[" : "[", out);
-        json_print_text(function->name, out);
-        fputc(',', out);
-        json_print_text(module_name_of(function), out);
-        fprintf(out, ",%" G_GUINT64_FORMAT, function->calls);
         const char *group = other ? changes_match_name(function, other) : function->name;
-        if (group != function->name) {
-            fputc(',', out);
-            json_print_text(group, out);
-        }
-        fputc(']', out);
+        json_open_array(json, NULL);
+        json_text(json, NULL, function->name);
+        json_text(json, NULL, module_name_of(function));
+        json_count(json, NULL, function->calls);
+        write_scopes(json, function);
+        if (group != function->name)
+            json_text(json, NULL, group);
+        json_close(json);
     }
+    json_close(json);
 }
 
-static void print_timings(const GArray *joined, FILE *out)
+static void write_timings(struct json *json, const GArray *joined)
 {
+    json_open_array(json, "timings");
     for (guint i = 0; i < joined->len; i++) {
         const struct timing *timing = &g_array_index(joined, struct timing, i);
         g_autofree char *place = report_timing_place(timing);
-        fprintf(out,
-                "%s{\"function\":%u,\"kind\":\"%s\",\"calls\":%" G_GUINT64_FORMAT
-                ",\"self\":%" G_GUINT64_FORMAT ",\"total\":%" G_GUINT64_FORMAT
-                ",\"longest\":%" G_GUINT64_FORMAT ",\"place\":",
-                i ? "," : "", timing_function(timing)->id, timing_kind_name(timing), timing->calls,
-                timing->self, timing->total, timing->longest);
-        json_print_text(place, out);
-        fputc('}', out);
+        json_open_object(json, NULL);
+        json_count(json, "function", timing_function(timing)->id);
+        json_text(json, "kind", timing_kind_name(timing));
+        json_count(json, "calls", timing->calls);
+        json_count(json, "self", timing->self);
+        json_count(json, "total", timing->total);
+        json_count(json, "longest", timing->longest);
+        json_text(json, "place", place);
+        json_close(json);
     }
+    json_close(json);
+}
+
+static void write_sentences(struct json *json, const struct profile *profile,
+                            const struct summary *summary, const GArray *timings)
+{
+    g_auto(GStrv) sentences = summary_describe(summary);
+    g_autofree char *caution = timings_caution(timings);
+
+    json_open_array(json, "summary");
+    for (char **sentence = sentences; *sentence; sentence++)
+        json_text(json, NULL, *sentence);
+    for (guint i = 0; i < profile->warnings->len; i++)
+        json_text(json, NULL, g_ptr_array_index(profile->warnings, i));
+    if (caution)
+        json_text(json, NULL, caution);
+    json_close(json);
+}
+
+static void write_threads(struct json *json, const GPtrArray *threads, bool names_processes)
+{
+    json_open_array(json, "threads");
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(threads, i);
+        g_autofree char *label =
+            names_processes ? g_strdup_printf("%s, in %s", thread->label, thread->process->label)
+                            : NULL;
+        json_text(json, NULL, label ?: thread->label);
+    }
+    json_close(json);
 }
 
 /* `other` is the profile that it is compared with, or null. */
-static void print_profile(const struct profile *profile, const struct profile *other, FILE *out)
+static void write_profile(struct json *json, const char *key, const struct profile *profile,
+                          const struct profile *other)
 {
     const struct summary summary = summary_of(profile);
-    g_auto(GStrv) sentences = summary_describe(&summary);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) items = g_ptr_array_new();
-    struct list threads = {numbers, items};
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(GArray) timings = timings_joined(profile);
-    g_autofree char *caution = timings_caution(timings);
 
-    fprintf(out, "{\"samples\":%.0f,\"isExact\":%d,\"countsInstructions\":%d,\"summary\":[",
-            summary.effective_samples, summary.is_exact, summary.counts_instructions);
-    for (guint i = 0, count = g_strv_length(sentences); i < count + profile->warnings->len; i++) {
-        fputs(i ? "," : "", out);
-        json_print_text(i < count ? sentences[i] : g_ptr_array_index(profile->warnings, i - count),
-                        out);
-    }
-    if (caution) {
-        fputc(',', out);
-        json_print_text(caution, out);
-    }
-    fputs("],\"functions\":[", out);
-    print_functions(profile, other, out);
-    fputs("],\"timings\":[", out);
-    print_timings(timings, out);
-    fputs("],\"nodes\":[", out);
-    print_nodes(profile, &threads, out);
-    fputs("],\"threads\":[", out);
-    for (guint i = 0; i < items->len; i++) {
-        const struct thread *thread = g_ptr_array_index(items, i);
-        g_autofree char *label = summary.processes > 1 ? g_strdup_printf("%s, in %s", thread->label,
-                                                                         thread->process->label)
-                                                       : NULL;
-        fputs(i ? "," : "", out);
-        json_print_text(label ?: thread->label, out);
-    }
-    fputs("]}", out);
+    json_open_object(json, key);
+    json_real(json, "samples", summary.effective_samples);
+    json_flag(json, "isExact", summary.is_exact);
+    json_flag(json, "countsInstructions", summary.counts_instructions);
+    write_sentences(json, profile, &summary, timings);
+    write_functions(json, profile, other);
+    write_timings(json, timings);
+    write_nodes(json, profile, &(struct list){numbers, threads});
+    write_threads(json, threads, summary.processes > 1);
+    json_close(json);
 }
 
 void report_html(const struct profile *profile, const struct profile *base, FILE *out)
 {
-    fprintf(out,
-            "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">{\"profile\":",
+    fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
             page_markup, page_style);
-    print_profile(profile, base, out);
-    if (base) {
-        fputs(",\"base\":", out);
-        print_profile(base, profile, out);
-    }
-    fprintf(out, "}</script>\n<script>\n\"use strict\";\n%s%s%s%s</script>\n", page_model,
+    struct json *json = json_begin(out, true);
+    write_profile(json, "profile", profile, base);
+    if (base)
+        write_profile(json, "base", base, profile);
+    json_end(json);
+    fprintf(out, "</script>\n<script>\n\"use strict\";\n%s%s%s%s</script>\n", page_model,
             page_flame, page_table, page_main);
 }

@@ -6,8 +6,8 @@ struct report report_begin(const struct profile *profile, bool as_json, guint li
     struct report report = {profile, summary_of(profile), screen_of(stdout), NULL, limit};
 
     if (as_json) {
-        report.json = json_object_new_object();
-        json_object_object_add(report.json, "summary", json_of_summary(&report.summary, profile));
+        report.json = json_begin(report.screen.out, false);
+        json_summary(report.json, "summary", &report.summary, profile);
     } else {
         screen_summary(&report.screen, &report.summary);
     }
@@ -17,21 +17,20 @@ struct report report_begin(const struct profile *profile, bool as_json, guint li
 void report_end(struct report *report)
 {
     if (report->json)
-        json_print(g_steal_pointer(&report->json), report->screen.out);
+        json_end(g_steal_pointer(&report->json));
 }
 
-json_object *report_function_heading(const struct report *report, const struct function *function,
-                                     guint64 self, guint64 total)
+void report_function_heading(const struct report *report, const struct function *function,
+                             guint64 self, guint64 total)
 {
     if (report->json) {
-        json_object *object = json_append_object(json_object_object_get(report->json, "functions")
-                                                     ?: json_set_array(report->json, "functions"));
-        json_set_function(object, function);
-        json_set_weight(object, "self_", &report->summary, self);
-        json_set_weight(object, "total_", &report->summary, total);
+        json_open_object(report->json, NULL);
+        json_function(report->json, function);
+        json_weight(report->json, "self_", &report->summary, self);
+        json_weight(report->json, "total_", &report->summary, total);
         if (function->calls)
-            json_set_count(object, "calls", function->calls);
-        return object;
+            json_count(report->json, "calls", function->calls);
+        return;
     }
     g_autofree char *self_time = summary_amount(&report->summary, self);
     g_autofree char *total_time = summary_amount(&report->summary, total);
@@ -43,7 +42,6 @@ json_object *report_function_heading(const struct report *report, const struct f
                         100 * summary_share(&report->summary, total),
                         function->calls ? ", calls " : "", function->calls ? calls : "");
     screen_line(&report->screen, STYLE_BOLD, line);
-    return NULL;
 }
 
 void report_omitted(const struct report *report, guint rows)

@@ -4,14 +4,14 @@
 
 #include "model/totals.h"
 #include "model/tree.h"
-#include "report/json.h"
+#include "report/json_fields.h"
 #include "report/table.h"
 
 struct report {
     const struct profile *profile;
     struct summary summary;
     struct screen screen;
-    json_object *json; /* if set, it is filled in place of printing */
+    struct json *json; /* if set, it is written in place of text */
     guint limit;       /* on rows; 0 for none */
 };
 
@@ -39,9 +39,10 @@ double report_diff(const struct profile *old, const struct profile *new, bool as
 
 void report_html(const struct profile *profile, const struct profile *base, FILE *out);
 
-/* Heads the part of a report that is about one function. Returns its JSON object, or null. */
-json_object *report_function_heading(const struct report *report, const struct function *function,
-                                     guint64 self, guint64 total);
+/* Heads the part of a report that is about one function. In JSON it opens an object, which the
+ * caller closes. */
+void report_function_heading(const struct report *report, const struct function *function,
+                             guint64 self, guint64 total);
 
 /* Says how many rows the limit has left out. */
 void report_omitted(const struct report *report, guint rows);

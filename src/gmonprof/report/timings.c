@@ -3,19 +3,19 @@
 #include "model/text.h"
 #include "report/reports.h"
 
-static void add_json(json_object *rows, const struct timing *timing)
+static void add_json(struct json *json, const struct timing *timing)
 {
-    json_object *row = json_append_object(rows);
-
-    json_set_text(row, "kind", timing_kind_name(timing));
-    json_set_function(row, timing_function(timing));
-    json_set_text(row, "file", timing_function(timing)->file);
-    json_set_count(row, "line", timing_function(timing)->line);
-    json_set_count(row, "calls", timing->calls);
-    json_set_seconds(row, "total_seconds", (double)timing->total);
-    json_set_seconds(row, "self_seconds", (double)timing->self);
-    json_set_seconds(row, "mean_seconds", timing_mean(timing));
-    json_set_seconds(row, "longest_seconds", (double)timing->longest);
+    json_open_object(json, NULL);
+    json_text(json, "kind", timing_kind_name(timing));
+    json_function(json, timing_function(timing));
+    json_text(json, "file", timing_function(timing)->file);
+    json_count(json, "line", timing_function(timing)->line);
+    json_count(json, "calls", timing->calls);
+    json_seconds(json, "total_seconds", (double)timing->total);
+    json_seconds(json, "self_seconds", (double)timing->self);
+    json_seconds(json, "mean_seconds", timing_mean(timing));
+    json_seconds(json, "longest_seconds", (double)timing->longest);
+    json_close(json);
 }
 
 char *report_timing_place(const struct timing *timing)
@@ -58,21 +58,25 @@ void report_timings(const struct report *report)
 {
     g_autoptr(GArray) joined = timings_joined(report->profile);
     const struct timing *all = (const void *)joined->data;
-    json_object *rows = report->json ? json_set_array(report->json, "timings") : NULL;
 
-    for (guint i = 0; rows && i < joined->len; i++)
-        add_json(rows, &all[i]);
-    if (!rows && !joined->len)
+    if (report->json) {
+        json_open_array(report->json, "timings");
+        for (guint i = 0; i < joined->len; i++)
+            add_json(report->json, &all[i]);
+        json_close(report->json);
+        return;
+    }
+    if (!joined->len)
         screen_line(&report->screen, STYLE_PLAIN,
                     "nothing was timed; build with -finstrument-functions, or use the macros of "
                     "gmonprof.h");
-    for (guint first = 0, end = 0; !rows && first < joined->len; first = end) {
+    for (guint first = 0, end = 0; first < joined->len; first = end) {
         while (end < joined->len && all[end].kind == all[first].kind)
             end++;
         fputs(first ? "\n" : "", report->screen.out);
         print_kind(report, all + first, end - first);
     }
-    g_autofree char *caution = rows ? NULL : timings_caution(joined);
+    g_autofree char *caution = timings_caution(joined);
     if (caution)
         screen_line(&report->screen, STYLE_YELLOW, caution);
 }
@@ -129,16 +133,17 @@ static int most_changed_first(gconstpointer first, gconstpointer second)
                ?: (gap(a->calls) < gap(b->calls)) - (gap(a->calls) > gap(b->calls));
 }
 
-static void show_comparison(json_object *rows, struct table *table, const struct comparison *row)
+static void show_comparison(struct json *json, struct table *table, const struct comparison *row)
 {
-    if (rows) {
-        json_object *object = json_append_object(rows);
-        json_set_text(object, "kind", row->kind);
-        json_set_text(object, "name", row->name);
-        json_set_count(object, "old_calls", row->calls[0]);
-        json_set_count(object, "new_calls", row->calls[1]);
-        json_set_seconds(object, "old_total_seconds", (double)row->total[0]);
-        json_set_seconds(object, "new_total_seconds", (double)row->total[1]);
+    if (json) {
+        json_open_object(json, NULL);
+        json_text(json, "kind", row->kind);
+        json_text(json, "name", row->name);
+        json_count(json, "old_calls", row->calls[0]);
+        json_count(json, "new_calls", row->calls[1]);
+        json_seconds(json, "old_total_seconds", (double)row->total[0]);
+        json_seconds(json, "new_total_seconds", (double)row->total[1]);
+        json_close(json);
         return;
     }
     table_add_count(table, row->calls[0]);
@@ -159,15 +164,18 @@ void report_counted_changes(const struct report *report, const struct profile *o
     if (!changes->len)
         return;
     g_ptr_array_sort(changes, most_changed_first);
-    json_object *rows = report->json ? json_set_array(report->json, "counted") : NULL;
-    struct table *table =
-        rows ? NULL
-             : TABLE_NEW("old calls", "new calls", "old timed", "new timed", "<counted", "<kind");
+    if (report->json)
+        json_open_array(report->json, "counted");
+    struct table *table = report->json ? NULL
+                                       : TABLE_NEW("old calls", "new calls", "old timed",
+                                                   "new timed", "<counted", "<kind");
     for (guint i = 0; i < report_rows(report, changes->len); i++)
-        show_comparison(rows, table, g_ptr_array_index(changes, i));
+        show_comparison(report->json, table, g_ptr_array_index(changes, i));
     if (table) {
         fputc('\n', report->screen.out);
         table_print(table, &report->screen);
         report_omitted(report, changes->len);
+    } else {
+        json_close(report->json);
     }
 }

@@ -4,19 +4,19 @@
 enum { DEEPEST_INDENT = 40 };
 
 /* Flat, with each row's depth, since JSON readers limit nesting. */
-static void add_json(const struct report *report, json_object *rows, const struct branch *branch,
-                     bool has_self)
+static void add_json(const struct report *report, const struct branch *branch, bool has_self)
 {
-    json_object *row = json_append_object(rows);
+    struct json *json = report->json;
 
-    json_set_count(row, "depth", branch->depth - 1);
-    json_set_function(row, branch->subject);
-    json_set_weight(row, "total_", &report->summary, branch->total);
-    json_set_real(row, "total_percent", 100 * summary_share(&report->summary, branch->total));
-    json_set_real(row, "total_error", 100 * summary_margin(&report->summary, branch->total));
+    json_open_object(json, NULL);
+    json_count(json, "depth", branch->depth - 1);
+    json_function(json, branch->subject);
+    json_weight(json, "total_", &report->summary, branch->total);
+    json_real(json, "total_percent", 100 * summary_share(&report->summary, branch->total));
+    json_real(json, "total_error", 100 * summary_margin(&report->summary, branch->total));
     if (has_self)
-        json_set_weight(row, "self_", &report->summary, branch->self);
-    json_seal_last(rows);
+        json_weight(json, "self_", &report->summary, branch->self);
+    json_close(json);
 }
 
 static void add_row(const struct report *report, struct table *table, const struct branch *branch,
@@ -40,15 +40,17 @@ void report_tree(const struct report *report, enum tree_shape shape, double leas
     g_autoptr(Tree) tree = tree_of(report->profile, shape, least);
     g_autofree guint *indents = g_new0(guint, tree->branches->len);
     bool has_self = shape != TREE_BOTTOM_UP;
-    json_object *rows = report->json ? json_set_array(report->json, "tree") : NULL;
     struct table *table =
-        rows ? NULL
-             : TABLE_NEW("total", "±", summary_amount_title(&report->summary),
-                         has_self ? "self" : NULL,
-                         has_self ? "<function, then what it calls" : "<function, then its callers",
-                         "<module");
+        report->json
+            ? NULL
+            : TABLE_NEW("total", "±", summary_amount_title(&report->summary),
+                        has_self ? "self" : NULL,
+                        has_self ? "<function, then what it calls" : "<function, then its callers",
+                        "<module");
     guint count = 0;
 
+    if (report->json)
+        json_open_array(report->json, "tree");
     for (const struct branch *branch = g_ptr_array_index(tree->branches, 0);
          (branch = tree_next(branch, branch->total < least));) {
         const struct branch *second = branch->parent->first_child->next_sibling;
@@ -57,13 +59,15 @@ void report_tree(const struct report *report, enum tree_shape shape, double leas
         if (branch->total < least || (++count > report->limit && report->limit))
             continue;
         indents[branch->index] = indents[branch->parent->index] + (is_fork && branch->depth > 1);
-        if (rows)
-            add_json(report, rows, branch, has_self);
+        if (report->json)
+            add_json(report, branch, has_self);
         else
             add_row(report, table, branch, has_self, indents[branch->index], is_fork);
     }
     if (table) {
         table_print(table, &report->screen);
         report_omitted(report, count);
+    } else {
+        json_close(report->json);
     }
 }

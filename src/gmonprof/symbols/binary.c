@@ -1,9 +1,9 @@
 #include "symbols/binary.h"
 
+#include "common/elf_identity.h"
 #include "model/text.h"
 #include "symbols/elf_tables.h"
 
-#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -40,7 +40,6 @@ static struct binary *open_descriptor(const char *key, const char *path, int des
                                       const char *sysroot)
 {
     struct binary binary = {.session = begin_session(sysroot)};
-    const void *build_id = NULL;
     struct stat file = {0};
     GElf_Addr bias = 0;
     GElf_Ehdr header;
@@ -55,14 +54,12 @@ static struct binary *open_descriptor(const char *key, const char *path, int des
         dwfl_end(binary.session);
         return NULL;
     }
-    gssize build_id_size = dwelf_elf_gnu_build_id(binary.elf, &build_id);
+    binary.facts = g_new(struct gmon_module, 1);
+    elf_identify(binary.elf, &file, binary.facts);
     binary.path = g_strdup(path);
-    binary.build_id = text_hex(build_id, build_id_size > 0 && build_id_size <= GMON_BUILD_ID_SIZE
-                                             ? (gsize)build_id_size
-                                             : 0);
+    binary.build_id = text_hex(binary.facts->build_id, binary.facts->build_id_size);
     binary.file_size = (guint64)file.st_size;
-    binary.file_time =
-        (guint64)file.st_mtim.tv_sec * (guint64)NS_PER_SECOND + (guint64)file.st_mtim.tv_nsec;
+    binary.file_time = elf_file_time(&file);
     binary.address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     binary.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
     binary.machine = header.e_machine;
@@ -154,20 +151,10 @@ struct gmon_module *binary_describe(const struct binary *binary)
 {
     gsize path_size = strlen(binary->path) + 1;
     struct gmon_module *record = g_malloc0(sizeof *record + path_size);
-    const void *build_id = NULL;
-    GElf_Ehdr header = {0};
 
-    gelf_getehdr(binary->elf, &header);
-    record->entry = header.e_entry;
+    *record = *binary->facts;
     record->is_program = true;
     record->path_size = (guint32)path_size;
     memcpy(record->path, binary->path, path_size);
-    if (binary->build_id[0]) {
-        record->build_id_size = (guint32)dwelf_elf_gnu_build_id(binary->elf, &build_id);
-        memcpy(record->build_id, build_id, record->build_id_size);
-    } else {
-        record->file_size = binary->file_size;
-        record->file_time = binary->file_time;
-    }
     return record;
 }

@@ -10,6 +10,7 @@
 
 struct binary {
     char *path;
+    struct gmon_module *facts;
     char *build_id; /* in hex, or empty */
     guint64 file_size;
     guint64 file_time;

@@ -1,8 +1,0 @@
-/* Starts this emulator again, with its options and the plugin, on another program. */
-#ifndef GMONQEMU_RELAUNCH_H
-#define GMONQEMU_RELAUNCH_H
-
-/* Takes what execve takes. Returns only if that fails. */
-void relaunch(const char *path, char **words, char **environment);
-
-#endif

@@ -1,0 +1,54 @@
+#include "report/json_fields.h"
+
+void json_seconds(struct json *json, const char *key, double nanoseconds)
+{
+    json_real(json, key, nanoseconds / NS_PER_SECOND);
+}
+
+void json_weight(struct json *json, const char *prefix, const struct summary *summary,
+                 guint64 weight)
+{
+    g_autofree char *key =
+        g_strconcat(prefix, summary->counts_instructions ? "instructions" : "seconds", NULL);
+
+    if (summary->counts_instructions)
+        json_count(json, key, weight);
+    else
+        json_seconds(json, key, (double)weight);
+}
+
+void json_function(struct json *json, const struct function *function)
+{
+    json_text(json, "name", function->name);
+    json_text(json, "module", function->module ? function->module->name : NULL);
+}
+
+void json_summary(struct json *json, const char *key, const struct summary *summary,
+                  const struct profile *profile)
+{
+    json_open_object(json, key);
+    json_text(json, "command", summary->main_process->command);
+    json_text(json, "clock", summary_clock_name(summary->main_process));
+    json_count(json, summary->counts_instructions ? "period" : "hz",
+               summary->main_process->header.rate);
+    json_count(json, "processes", summary->processes);
+    json_count(json, "threads", summary->threads);
+    json_weight(json, "", summary, summary->weight);
+    json_count(json, "samples", summary->samples);
+    json_weight(json, "elapsed_", summary, summary->elapsed);
+    json_weight(json, "sampled_", summary, summary->sampled_weight);
+    json_weight(json, "estimated_", summary, summary->estimated_weight);
+    json_weight(json, "paused_", summary, summary->paused_weight);
+    json_weight(json, "unrecorded_children_", summary, summary->unrecorded_children);
+    json_weight(json, "cut_", summary, summary->cut_weight);
+    json_count(json, "cut_stacks", summary->cut_samples);
+    json_weight(json, "dropped_", summary, summary->dropped_weight);
+    json_count(json, "dropped_stacks", summary->dropped_samples);
+    json_count(json, "dropped_calls", summary->dropped_calls);
+    json_count(json, "untimed_calls", summary->untimed_calls);
+    json_open_array(json, "warnings");
+    for (guint i = 0; i < profile->warnings->len; i++)
+        json_text(json, NULL, g_ptr_array_index(profile->warnings, i));
+    json_close(json);
+    json_close(json);
+}

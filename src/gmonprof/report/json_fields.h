@@ -1,0 +1,20 @@
+/* The fields that the reports' JSON has in common. */
+#ifndef GMONPROF_JSON_FIELDS_H
+#define GMONPROF_JSON_FIELDS_H
+
+#include "model/summary.h"
+#include "report/json_writer.h"
+
+void json_seconds(struct json *json, const char *key, double nanoseconds);
+
+/* The key is the prefix and then "seconds" or "instructions". */
+void json_weight(struct json *json, const char *prefix, const struct summary *summary,
+                 guint64 weight);
+
+/* Its name and module. */
+void json_function(struct json *json, const struct function *function);
+
+void json_summary(struct json *json, const char *key, const struct summary *summary,
+                  const struct profile *profile);
+
+#endif

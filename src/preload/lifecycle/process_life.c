@@ -1,0 +1,173 @@
+#include "lifecycle/process_life.h"
+
+#include "count/thread_counters.h"
+#include "os/message.h"
+#include "os/settings.h"
+#include "os/shared_lock.h"
+#include "process/run.h"
+#include "recording/cpu_totals.h"
+#include "recording/file_writer.h"
+#include "recording/storage.h"
+#include "recording/thread_names.h"
+#include "sample/estimate.h"
+#include "sample/sampler.h"
+#include "source/chooser.h"
+#include "unwind/modules.h"
+#include "unwind/stepper.h"
+
+#include "os/signal_safe.h"
+
+enum { NS_PER_MILLISECOND = 1000000 };
+
+static bool all_threads_stopped;
+
+void life_begin(void)
+{
+    sampler_set_running(true);
+    source_start();
+    stage = RUNNING;
+}
+
+/* Holding each lock once is enough: no sample starts after the sampler has stopped. */
+static void stop_sampling(void)
+{
+    struct thread *thread;
+
+    source_stop();
+    all_threads_stopped = true;
+    for (int pass = 0; pass < 2; pass++) {
+        FOR_EACH_THREAD (thread, true) {
+            if (!all_threads_stopped || !(all_threads_stopped = thread_lock(thread)))
+                continue;
+            if (pass == 0 && thread->is_live)
+                source_settle_thread(thread);
+            thread_unlock(thread);
+        }
+        sampler_set_running(false);
+    }
+}
+
+static bool is_worth_keeping(const struct gmon_arena *arena)
+{
+    return run.is_first || gmon_arena_header(arena)->has_samples;
+}
+
+static void write_files(struct gmon_arena *arena)
+{
+    const struct file_names *names = storage_names();
+    long error = file_write_gmon(arena, names->output);
+
+    if (error)
+        COMPLAIN(PROBLEM_OUTPUT, "cannot write ", names->output, ": ", text_error(error),
+                 storage_has_file() ? "; gmonprof export --format gmon can make it from " : "",
+                 storage_has_file() ? names->recording : "");
+    gmon_arena_header(arena)->finished = !error;
+    bool has_recording = storage_has_file() || file_write_recording(arena, names->recording) == 0;
+    if (settings.verbose && !error)
+        SAY("wrote ", names->output, has_recording ? " and " : "",
+            has_recording ? names->recording : "", " (",
+            DECIMAL(gmon_arena_header(arena)->cpu_time / NS_PER_MILLISECOND), " ms of CPU time)");
+}
+
+bool life_finish(void)
+{
+    enum stage expected = RUNNING;
+
+    if ((stage != RUNNING && stage != FINISHING) || !run_is_this_process())
+        return false;
+    int host_errno = errno;
+    signal_bits mask = sys_block_signals();
+    bool is_ours = atomic_compare_exchange_strong(&stage, &expected, FINISHING);
+    if (is_ours) {
+        count_jump(0, false);
+        stop_sampling();
+        struct gmon_arena *arena = storage_arena();
+        if (arena) {
+            shared_lock_take(); /* another thread may be writing in gmon_stop */
+            cpu_totals_update();
+            if (is_worth_keeping(arena))
+                write_files(arena);
+            if (all_threads_stopped)
+                storage_seal(is_worth_keeping(arena));
+            shared_lock_release();
+        }
+        stage = FINISHED;
+    }
+    /* Leaving now would end another thread in mid-write. */
+    for (unsigned attempts = 0; stage == FINISHING && sys_wait_briefly(&attempts);)
+        continue;
+    sys_restore_signals(mask);
+    errno = host_errno;
+    return is_ours;
+}
+
+void life_resume(void)
+{
+    signal_bits mask = sys_block_signals();
+
+    if (storage_arena())
+        storage_unseal();
+    life_begin();
+    sys_restore_signals(mask);
+}
+
+void life_retire(const char *reason)
+{
+    if (stage != RUNNING || !run_is_this_process())
+        return;
+    COMPLAIN(PROBLEM_RETIRED, reason, "; the profile ends here");
+    life_finish();
+    stage = RETIRED;
+    run_leave();
+}
+
+void life_open_recording(void)
+{
+    if (stage != RUNNING || storage_arena() || !run_is_this_process())
+        return;
+    signal_bits mask = sys_block_signals();
+    storage_open();
+    sys_restore_signals(mask);
+}
+
+static void forget_recording(void)
+{
+    shared_lock_forget();
+    count_forget_recording();
+    estimate_forget_all();
+    modules_forget_places();
+    thread_names_forget_all();
+    storage_forget();
+    cpu_totals_restart();
+}
+
+/* Only the calling thread is left, and it has a new id. */
+static void forget_other_threads(void)
+{
+    struct thread *thread;
+
+    FOR_EACH_THREAD (thread, true) {
+        thread_unlock(thread);
+        thread_clear_parts(thread, true);
+        if (thread != this_thread)
+            thread_release(thread);
+    }
+    if (this_thread) {
+        this_thread->id = (pid_t)run.pid;
+        this_thread->routine = NULL;
+        sampler_open_account(this_thread, false);
+    }
+}
+
+void life_enter_child(void)
+{
+    if (stage < RUNNING || stage == RETIRED)
+        return;
+    signal_bits mask = sys_block_signals();
+    stepper_after_fork(true);
+    run_enter_child();
+    forget_recording();
+    forget_other_threads();
+    life_begin();
+    sys_restore_signals(mask);
+}

@@ -1,0 +1,160 @@
+#include "lifecycle/sandbox.h"
+
+#include "lifecycle/process_life.h"
+#include "os/checked_memory.h"
+#include "os/system_calls.h"
+#include "source/chooser.h"
+
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+
+#include "os/signal_safe.h"
+
+/* All that we may call once started, but for a source's own. A test checks the list against the
+ * source. */
+static const int our_calls[] = {
+    SYS_clock_getres,
+    SYS_clock_gettime,
+    SYS_close,
+    SYS_fcntl,
+    SYS_flock,
+    SYS_fstat,
+    SYS_ftruncate,
+    SYS_futex,
+    SYS_getcwd,
+    SYS_getitimer,
+    SYS_getpid,
+    SYS_getppid,
+    SYS_getrusage,
+    SYS_gettid,
+    SYS_madvise,
+    SYS_mmap,
+    SYS_mprotect,
+    SYS_munmap,
+    SYS_nanosleep,
+    SYS_newfstatat,
+    SYS_openat,
+    SYS_ppoll,
+    SYS_prctl,
+    SYS_prlimit64,
+    SYS_read,
+    SYS_readlinkat,
+    SYS_renameat,
+    SYS_renameat2,
+    SYS_rt_sigaction,
+    SYS_rt_sigpending,
+    SYS_rt_sigprocmask,
+    SYS_rt_sigreturn,
+    SYS_rt_sigtimedwait,
+    SYS_rt_tgsigqueueinfo,
+    SYS_setitimer,
+    SYS_sigaltstack,
+    SYS_tgkill,
+    SYS_timer_create,
+    SYS_timer_delete,
+    SYS_timer_settime,
+    SYS_truncate,
+    SYS_unlinkat,
+    SYS_write,
+};
+
+/* What is known of the accumulator on the ways to one instruction. */
+struct path {
+    bool is_reached;
+    bool is_known;
+    uint32_t value;
+};
+
+static void reach(struct path *paths, size_t count, size_t at, struct path from)
+{
+    if (at >= count)
+        return;
+    if (paths[at].is_reached && (!paths[at].is_known || paths[at].value != from.value))
+        from.is_known = false;
+    paths[at] = from;
+}
+
+static bool jump_is_taken(const struct sock_filter *step, uint32_t value)
+{
+    switch (BPF_OP(step->code)) {
+    case BPF_JEQ:
+        return value == step->k;
+    case BPF_JGT:
+        return value > step->k;
+    case BPF_JGE:
+        return value >= step->k;
+    default:
+        return value & step->k;
+    }
+}
+
+static bool is_fatal(const struct sock_filter *step)
+{
+    uint32_t action = step->k & SECCOMP_RET_ACTION_FULL;
+
+    return step->code != (BPF_RET | BPF_K) || action == SECCOMP_RET_KILL_PROCESS ||
+           action == SECCOMP_RET_KILL_THREAD || action == SECCOMP_RET_TRAP;
+}
+
+/* Whatever the call's arguments. Jumps only go forward, so one pass finds all that is reachable. */
+static bool may_kill(const struct sock_fprog *filter, struct path *paths, int call)
+{
+    memset(paths, 0, filter->len * sizeof *paths);
+    paths[0].is_reached = true;
+    for (size_t at = 0; at < filter->len; at++) {
+        const struct sock_filter *step = &filter->filter[at];
+        struct path now = paths[at];
+
+        if (!now.is_reached)
+            continue;
+        if (BPF_CLASS(step->code) == BPF_RET) {
+            if (is_fatal(step))
+                return true;
+        } else if (step->code == (BPF_JMP | BPF_JA)) {
+            reach(paths, filter->len, at + 1 + step->k, now);
+        } else if (BPF_CLASS(step->code) == BPF_JMP) {
+            bool is_certain = now.is_known && BPF_SRC(step->code) == BPF_K;
+            if (!is_certain || jump_is_taken(step, now.value))
+                reach(paths, filter->len, at + 1 + step->jt, now);
+            if (!is_certain || !jump_is_taken(step, now.value))
+                reach(paths, filter->len, at + 1 + step->jf, now);
+        } else {
+            now.is_known = step->code == (BPF_LD | BPF_W | BPF_ABS) &&
+                           step->k <= offsetof(struct seccomp_data, arch);
+            now.value = step->k ? ARCH_AUDIT : (uint32_t)call;
+            reach(paths, filter->len, at + 1, now);
+        }
+    }
+    return false;
+}
+
+void sandbox_before_strict_mode(void)
+{
+    life_retire("the program is entering a seccomp sandbox that forbids sampling");
+}
+
+void sandbox_before_filter(const void *filter)
+{
+    const struct sock_fprog *program = filter;
+    struct memory memory = {0};
+
+    life_open_recording();
+    /* The kernel refuses the rest, and libseccomp probes with a null one. */
+    if (!stage_is_running() || !memory_is_readable(&memory, (uintptr_t)program, sizeof *program) ||
+        !program->len || program->len > BPF_MAXINSNS ||
+        !memory_is_readable(&memory, (uintptr_t)program->filter,
+                            program->len * sizeof *program->filter))
+        return;
+
+    struct path *paths = sys_allocate(program->len * sizeof *paths);
+    bool is_hostile = !paths;
+    for (size_t i = 0; i < COUNT_OF(our_calls) && !is_hostile; i++)
+        is_hostile = may_kill(program, paths, our_calls[i]);
+    if (!is_hostile && source_own_system_call())
+        is_hostile = may_kill(program, paths, source_own_system_call());
+    if (paths)
+        SYS(munmap, paths, program->len * sizeof *paths);
+    if (is_hostile)
+        sandbox_before_strict_mode();
+}

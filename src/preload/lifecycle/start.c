@@ -1,0 +1,111 @@
+#include "lifecycle/start.h"
+
+#include "count/cycle_clock.h"
+#include "count/hook_cost.h"
+#include "count/hooks.h"
+#include "lifecycle/process_life.h"
+#include "lifecycle/thread_life.h"
+#include "os/interpose.h"
+#include "os/message.h"
+#include "os/settings.h"
+#include "process/run.h"
+#include "recording/cpu_totals.h"
+#include "recording/pause.h"
+#include "recording/storage.h"
+#include "sample/sampler.h"
+#include "source/chooser.h"
+#include "unwind/modules.h"
+#include "unwind/stepper.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { LARGEST_TRUSTED_STACK = 128 << 20, MOST_EXIT_HANDLERS = 64 };
+
+static atomic_uint exit_handlers;
+
+static void after_fork_in_parent(void)
+{
+    stepper_after_fork(false);
+}
+
+static void on_quick_exit(void)
+{
+    life_finish();
+}
+
+/* A second thread that calls exit must find a handler too, or it would end us in mid-write. */
+static void on_normal_exit(int status, void *argument)
+{
+    (void)status, (void)argument;
+    if ((stage == RUNNING || stage == FINISHING) && run_is_this_process() &&
+        exit_handlers++ < MOST_EXIT_HANDLERS)
+        on_exit(on_normal_exit, NULL);
+    life_finish();
+}
+
+/* With LD_PRELOAD exported, these would replace the very profile that they were started to read. */
+static bool is_profile_reader(void)
+{
+    return !run.was_inherited && (!strcmp(program_invocation_short_name, "gprof") ||
+                                  !strcmp(program_invocation_short_name, "gmonprof"));
+}
+
+static void adopt_main_thread(void)
+{
+    uint64_t limit = sys_limit(RLIMIT_STACK);
+    size_t stack_size = (limit < LARGEST_TRUSTED_STACK ? limit : LARGEST_TRUSTED_STACK) / 2;
+    struct thread *thread = this_thread ? NULL : thread_life_prepare(NULL, NULL, stack_size);
+
+    if (thread)
+        thread_life_begin(thread, (uintptr_t)__libc_stack_end);
+}
+
+static void start(void)
+{
+    struct thread *thread;
+
+    message_start(storage_keep_problem);
+    settings_read(run.is_first);
+    run_advertise();
+    libunwind_load(stepper_accessors());
+    modules_start();
+    arch_start_counting();
+    count_hooks_start(NEXT_VERSION("__cyg_profile_func_enter", NULL),
+                      NEXT_VERSION("__cyg_profile_func_exit", NULL));
+    cycle_clock_start(count_hooks_are_ours() ? hook_cost_measure : NULL);
+    adopt_main_thread();
+
+    signal_bits mask = sys_block_signals();
+    pause_set(settings.starts_paused);
+    source_choose(mask);
+    cpu_totals_restart();
+    if (run.is_first || this_thread != thread_next(&(unsigned){0}, false))
+        storage_open();
+    FOR_EACH_THREAD (thread, false)
+        sampler_open_account(thread, false);
+    /* Registered before the loader's and the host's, these run after them. */
+    on_exit(on_normal_exit, NULL);
+    at_quick_exit(on_quick_exit);
+    pthread_atfork(stepper_before_fork, after_fork_in_parent, life_enter_child);
+    life_begin();
+    sys_restore_signals(mask);
+}
+
+void start_once(void)
+{
+    enum stage expected = UNSTARTED;
+
+    if (!environ || !atomic_compare_exchange_strong(&stage, &expected, STARTING))
+        return;
+    int host_errno = errno;
+    next_resolve_all();
+    run_join();
+    if (is_profile_reader())
+        stage = RETIRED;
+    else
+        start();
+    errno = host_errno;
+}

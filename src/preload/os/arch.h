@@ -1,0 +1,58 @@
+/* What each file in arch/ defines.
+ *
+ * Callers: every folder.
+ * Context: any, signal handlers included.
+ * Holding: nothing.
+ *
+ * ARCH_LIBUNWIND, ARCH_UNW_*  libunwind's soname and its numbers for our registers
+ * ARCH_CONTEXT_FLAGS          sigaction flags without which a handler is given no context
+ * ARCH_SIGRETURN_CONTEXT      where the context is, from the stack pointer of a signal frame
+ * arch_syscall                a system call that returns -errno and leaves errno alone
+ * arch_ticks                  the cycle counter
+ * arch_context_register       a register of a context, by libunwind's number
+ * arch_entered_from           the context under a handler that is yet to begin, if this is one
+ * arch_code_address           a return address without its authentication bits
+ * arch_is_*, arch_follows_*   recognise code; they read up to ARCH_CODE_REACH bytes either side
+ * arch_call_on_stack          calls a function on another stack
+ * arch_signal_frame           the lowest address of what the kernel pushed for a signal
+ * arch_enter_handler          jumps to a handler as the kernel would, on a copy of that frame */
+#ifndef PRELOAD_ARCH_H
+#define PRELOAD_ARCH_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <ucontext.h>
+
+enum { ARCH_CODE_REACH = 16 };
+
+struct registers {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t fp;
+    uintptr_t link; /* 0 unless the frame was interrupted and the machine has one */
+};
+
+typedef void (*signal_handler)(int, siginfo_t *, void *);
+
+/* A signal that the kernel gave to our handler, on its way to the host's. */
+struct delivery {
+    int signal;
+    siginfo_t *info;
+    ucontext_t *context;
+    signal_handler handler;
+    void *handler_frame;
+    void *return_address;
+};
+
+#if defined(__x86_64__)
+#include "os/arch/x86_64.h"
+#elif defined(__aarch64__)
+#include "os/arch/aarch64.h"
+#else
+#error "libgmonpreload runs on x86-64 and aarch64"
+#endif
+
+#endif

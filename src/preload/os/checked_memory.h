@@ -1,0 +1,34 @@
+/* Reads the host's memory without faulting.
+ *
+ * Callers: any folder that follows a pointer of the host's.
+ * Context: any, signal handlers included.
+ * Holding: a `struct memory` of the caller's own. */
+#ifndef PRELOAD_CHECKED_MEMORY_H
+#define PRELOAD_CHECKED_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { REMEMBERED_PAGES = 32 };
+
+/* Good for one walk: what was readable then may be gone later. */
+struct memory {
+    uintptr_t stack_low; /* the live part of the thread's stack needs no checks */
+    uintptr_t stack_size;
+    uintptr_t pages[REMEMBERED_PAGES]; /* numbers of pages found readable, plus one */
+};
+
+bool memory_is_readable(struct memory *memory, uintptr_t address, size_t size);
+
+static inline bool memory_read(struct memory *memory, uintptr_t address, uintptr_t *word)
+{
+    if (address - memory->stack_low >= memory->stack_size &&
+        !memory_is_readable(memory, address, sizeof *word))
+        return false;
+    memcpy(word, (const void *)address, sizeof *word);
+    return true;
+}
+
+#endif

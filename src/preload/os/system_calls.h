@@ -1,0 +1,65 @@
+/* System calls made directly. They return -errno, leave errno alone, are no cancellation points
+ * and pass through nobody's interposer, ours included.
+ *
+ * Callers: every folder, and the QEMU plugin.
+ * Context: any, signal handlers included.
+ * Holding: nothing. */
+#ifndef PRELOAD_SYSTEM_CALLS_H
+#define PRELOAD_SYSTEM_CALLS_H
+
+#include "os/arch.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#define SYS_WITH_SIX(number, a, b, c, d, e, f, ...)                                                \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYS(name, ...) SYS_WITH_SIX(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+
+/* Dynamic TLS allocates on first use, which a signal handler must not. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 64 << 10 };
+
+/* The kernel's signal set and action, which are not libc's. */
+typedef uint64_t signal_bits;
+#define SIGNAL_BIT(signal) ((signal_bits)1 << (-1 + (signal)))
+
+struct kernel_action {
+    signal_handler handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    signal_bits mask;
+};
+
+long sys_action(int signal, const struct kernel_action *action, struct kernel_action *old);
+
+/* Blocks every signal, and returns what to give to sys_restore_signals. */
+signal_bits sys_block_signals(void);
+void sys_restore_signals(signal_bits mask);
+
+/* 0 if the clock cannot be read. */
+uint64_t sys_clock(clockid_t clock);
+uint64_t sys_nanoseconds(struct timespec time);
+struct timespec sys_timespec(uint64_t nanoseconds);
+
+/* The soft limit, or UINT64_MAX. */
+uint64_t sys_limit(int resource);
+
+/* Zeroed private memory, or null. */
+void *sys_allocate(size_t size);
+
+/* Opens a file that must be new. Returns a descriptor or -errno. */
+long sys_create(const char *path);
+
+/* Writes it all, and raises no SIGPIPE or SIGXFSZ. */
+long sys_write_all(int descriptor, const void *bytes, size_t size);
+
+/* For use outside handlers: sleeps a little and returns true, until about two seconds have gone. */
+bool sys_wait_briefly(unsigned *attempts);
+
+#endif

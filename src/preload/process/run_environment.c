@@ -1,0 +1,128 @@
+/* Finds, in the environment, the run that this process belongs to. */
+#include "conventions.h"
+#include "hash.h"
+#include "os/settings.h"
+#include "os/system_calls.h"
+#include "os/text.h"
+#include "process/run.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* The kernel leaves argc and then argv where the stack begins. That is quicker than /proc. */
+static void read_command(void)
+{
+    char *const *arguments = (char *const *)__libc_stack_end + 1;
+
+    TEXT_JOIN(run.command, program_invocation_name);
+    if (arguments[0] && arguments[0] == program_invocation_name)
+        while (*++arguments && TEXT_JOIN(run.command, run.command, " ", *arguments))
+            continue;
+}
+
+static void read_host(void)
+{
+    struct utsname machine = {0};
+
+    SYS(uname, &machine);
+    TEXT_JOIN(run.host, machine.nodename);
+}
+
+static uint32_t find_rank(void)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                        "SLURM_PROCID"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (settings_variable(names[i]))
+            return (uint32_t)strtoul(settings_variable(names[i]), NULL, 10) + 1;
+    return 0;
+}
+
+/* Ranks whose launcher is not profiled have only the launcher's variables in common. */
+static uint64_t find_job_id(void)
+{
+    static const char *const names[] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports",
+                                        "PMI_KVSNAME", "SLURM_STEP_ID"};
+    const char *slurm_job = settings_variable("SLURM_JOB_ID") ?: "";
+    uint64_t id = 0;
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = settings_variable(names[i]);
+        if (value)
+            id = gmon_hash(gmon_hash(id + 1, slurm_job, strlen(slurm_job)), value, strlen(value));
+    }
+    return id;
+}
+
+static bool inherit(const char *value)
+{
+    char *end = NULL;
+
+    run.id = strtoull(value, &end, 16);
+    if (*end != ':')
+        return false;
+    run.is_first = strtoul(end + 1, &end, 10) == run.pid;
+    return *end == ':' && TEXT_JOIN(run.start_directory, end + 1);
+}
+
+void run_join(void)
+{
+    run_identify_image();
+    read_host();
+    read_command();
+    run.rank = find_rank();
+    run.was_inherited = inherit(settings_variable(GMON_RUN_VARIABLE) ?: "");
+    if (run.was_inherited)
+        return;
+
+    uint64_t job = run.rank ? find_job_id() : 0;
+    run.id = job ?: run.start_time ^ (uint64_t)run.image_id << 32;
+    run.is_first = !job || run.rank == 1;
+    if (SYS(getcwd, run.start_directory, sizeof run.start_directory) < 0)
+        TEXT_JOIN(run.start_directory, ".");
+}
+
+/* Some programs look for the auxiliary vector after the environment, where the kernel leaves it. */
+static size_t auxiliary_size(char **end)
+{
+    const long *argument_count = __libc_stack_end;
+    const uintptr_t *vector = (const uintptr_t *)(end + 1);
+    size_t words = 0;
+
+    if (environ != (char **)__libc_stack_end + *argument_count + 2)
+        return 0;
+    while (vector[words])
+        words += 2;
+    return words * sizeof *vector;
+}
+
+/* Not with setenv: shells replace it with one that does not work before main. Nor in last place:
+ * programs that set their title clear memory up to the end of the last variable. */
+void run_advertise(void)
+{
+    static char entry[PATH_MAX + 64];
+    size_t count = 0;
+
+    if (run.was_inherited)
+        return;
+    while (environ[count])
+        count++;
+    char **end = environ + count;
+    size_t extra = auxiliary_size(end);
+    char **entries = sys_allocate((count + 4) * sizeof *entries + extra);
+    if (!entries)
+        return;
+    TEXT_JOIN(entry, GMON_RUN_VARIABLE, "=", HEX(run.id), ":", DECIMAL(run.is_first ? run.pid : 0),
+              ":", run.start_directory);
+    count = 0;
+    for (char **old = environ; *old; old++)
+        if (strncmp(*old, entry, sizeof GMON_RUN_VARIABLE) != 0)
+            entries[count++] = *old;
+    size_t place = count ? count - 1 : 0;
+    entries[count] = entries[place];
+    entries[place] = entry;
+    memcpy(entries + count + 2, end + 1, extra);
+    environ = entries;
+}

@@ -1,0 +1,161 @@
+#include "process/signal_stack.h"
+
+#include "os/checked_memory.h"
+#include "process/run.h"
+
+#include <limits.h>
+
+#include "os/signal_safe.h"
+
+#define AUTODISARM INT_MIN /* SS_AUTODISARM, which libc does not name */
+
+enum { FRAME_ALIGNMENT = 64 };
+
+static _Atomic signal_handler host_handlers[NSIG];
+static atomic_int added_flags[NSIG];
+
+/* Go finds our stack with a raw system call, and expects all handlers to run on it. */
+static atomic_bool host_may_be_go;
+
+bool signal_stack_install(struct thread *thread)
+{
+    return SYS(sigaltstack, &thread->signal_stack, &thread->host_signal_stack) == 0;
+}
+
+bool signal_stack_remove(struct thread *thread)
+{
+    return SYS(sigaltstack, &thread->host_signal_stack, NULL) == 0;
+}
+
+static bool is_on(const stack_t *stack, uintptr_t sp)
+{
+    return !(stack->ss_flags & AUTODISARM) && signal_stack_holds(stack, sp);
+}
+
+bool signal_stack_is_on_hosts(void)
+{
+    return this_thread && signal_stack_holds(&this_thread->host_signal_stack,
+                                             (uintptr_t)__builtin_frame_address(0));
+}
+
+static long check_stack(const stack_t *stack, bool is_in_use)
+{
+    if (!memory_is_readable(&(struct memory){0}, (uintptr_t)stack, sizeof *stack))
+        return -EFAULT;
+    int mode = stack->ss_flags & ~AUTODISARM;
+    if (is_in_use)
+        return -EPERM;
+    if (mode && mode != SS_DISABLE && mode != SS_ONSTACK)
+        return -EINVAL;
+    return mode != SS_DISABLE && stack->ss_size < ARCH_SMALLEST_SIGNAL_STACK ? -ENOMEM : 0;
+}
+
+long signal_stack_exchange(const stack_t *stack, stack_t *old)
+{
+    if (!this_thread || (stack && !run_is_this_process()))
+        return SYS(sigaltstack, stack, old);
+
+    stack_t *current = &this_thread->host_signal_stack;
+    stack_t before = *current;
+    bool is_in_use = is_on(current, (uintptr_t)__builtin_frame_address(0));
+    long error = stack ? check_stack(stack, is_in_use) : 0;
+    if (stack && !error) {
+        signal_bits mask = sys_block_signals();
+        *current = stack->ss_flags & SS_DISABLE ? (stack_t){.ss_flags = stack->ss_flags} : *stack;
+        current->ss_flags &= ~SS_ONSTACK;
+        sys_restore_signals(mask);
+    }
+    before.ss_flags |= is_in_use ? SS_ONSTACK : 0;
+    if (old && !error)
+        *old = before;
+    return error;
+}
+
+/* Where the frame would end if we had no stack of our own, or 0 to leave it on ours. */
+static uintptr_t find_frame_end(const struct thread *thread, uintptr_t sp, size_t size)
+{
+    const stack_t *hosts = &thread->host_signal_stack;
+
+    if (signal_stack_holds(&thread->signal_stack, sp))
+        return 0;
+    if (!hosts->ss_size)
+        return host_may_be_go ? 0 : sp - ARCH_RED_ZONE;
+    uintptr_t end = signal_stack_holds(hosts, sp) ? sp - ARCH_RED_ZONE
+                                                  : (uintptr_t)hosts->ss_sp + hosts->ss_size;
+    return signal_stack_holds(hosts, end - size - FRAME_ALIGNMENT) ? end : 0;
+}
+
+static void relay(int signal, siginfo_t *info, void *context)
+{
+    const struct delivery delivery = {signal,
+                                      info,
+                                      context,
+                                      host_handlers[signal],
+                                      __builtin_frame_address(0),
+                                      __builtin_return_address(0)};
+    const struct thread *thread = this_thread;
+    char *frame = arch_signal_frame(&delivery);
+    ptrdiff_t shift = 0;
+
+    if (!arch_is_sigreturn(delivery.return_address)) { /* a sanitizer, say, and not the kernel */
+        delivery.handler(signal, info, context);
+        return;
+    }
+    if (thread && signal_stack_holds(&thread->signal_stack, (uintptr_t)frame)) {
+        char *top = (char *)thread->signal_stack.ss_sp + thread->signal_stack.ss_size;
+        size_t size = (size_t)(top - frame);
+        uintptr_t end =
+            find_frame_end(thread, arch_registers(&delivery.context->uc_mcontext).sp, size);
+        if (end) {
+            shift = (ptrdiff_t)(end / FRAME_ALIGNMENT * FRAME_ALIGNMENT - (uintptr_t)top);
+            memcpy(frame + shift, frame, size);
+        }
+    }
+    arch_enter_handler(&delivery, shift);
+}
+
+static bool needs_relay(int signal, const struct sigaction *action)
+{
+    return signal > 0 && signal < NSIG && action && action->sa_flags & SA_ONSTACK &&
+           action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
+           action->sa_sigaction != relay && run_is_this_process();
+}
+
+static bool looks_like_go(const struct sigaction *action)
+{
+    const int flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+
+    return (action->sa_flags & flags) == flags && sigismember(&action->sa_mask, SIGKILL) &&
+           sigismember(&action->sa_mask, NSIG - 1);
+}
+
+int signal_stack_set_action(__typeof__(&sigaction) next, int signal, const struct sigaction *action,
+                            struct sigaction *old)
+{
+    size_t index = signal > 0 && signal < NSIG ? (size_t)signal : 0;
+    signal_handler previous_handler = host_handlers[index];
+    int previous_added = added_flags[index];
+    struct sigaction relayed;
+
+    if (needs_relay(signal, action)) {
+        if (looks_like_go(action))
+            host_may_be_go = true;
+        host_handlers[index] = action->sa_sigaction;
+        added_flags[index] = ARCH_CONTEXT_FLAGS & ~action->sa_flags;
+        relayed = *action;
+        relayed.sa_sigaction = relay;
+        relayed.sa_flags |= ARCH_CONTEXT_FLAGS;
+        action = &relayed;
+    }
+    int result = next(signal, action, old);
+    if (result == 0 && old && old->sa_sigaction == relay) {
+        old->sa_sigaction = previous_handler;
+        old->sa_flags &= ~previous_added;
+    }
+    return result;
+}
+
+signal_handler signal_stack_host_handler(int signal, signal_handler reported)
+{
+    return reported == relay ? host_handlers[signal] : reported;
+}

@@ -1,0 +1,116 @@
+#include "process/thread.h"
+
+#include "os/message.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "os/signal_safe.h"
+
+enum {
+    MOST_THREADS = 1 << 16,
+    WORD_BITS = 64,
+    /* Go adopts this stack for its own handlers, and wants 32 KiB. */
+    SIGNAL_STACK_SIZE = 128 << 10,
+};
+
+THREAD_LOCAL struct thread *this_thread;
+
+static _Atomic uint64_t in_use[MOST_THREADS / WORD_BITS];
+static _Atomic(struct thread *) states[MOST_THREADS];
+static atomic_uint slots_seen;
+static atomic_uint slots_taken;
+
+static size_t all_parts_size(void)
+{
+    return PARTS_SIZE(thread_parts) + PARTS_SIZE(inherited_parts);
+}
+
+/* From low to high: a guard page, the signal stack, the state, its parts, the scratch space. */
+static struct thread *create_state(unsigned slot, size_t scratch_size)
+{
+    size_t guard = getauxval(AT_PAGESZ);
+    size_t state_size = sizeof(struct thread) + all_parts_size();
+    char *block = sys_allocate(guard + SIGNAL_STACK_SIZE + state_size + scratch_size);
+
+    if (!block)
+        return NULL;
+    SYS(mprotect, block, guard, PROT_NONE);
+    struct thread *thread = (void *)(block + guard + SIGNAL_STACK_SIZE);
+    thread->slot = slot;
+    thread->signal_stack = (stack_t){.ss_sp = block + guard, .ss_size = SIGNAL_STACK_SIZE};
+    thread->scratch = (char *)thread + state_size;
+    thread->scratch_size = scratch_size;
+    return thread;
+}
+
+static unsigned take_slot(void)
+{
+    for (unsigned word = 0; word < COUNT_OF(in_use); word++)
+        for (uint64_t taken = in_use[word]; ~taken;) {
+            unsigned bit = (unsigned)__builtin_ctzll(~taken);
+            if (atomic_compare_exchange_weak(&in_use[word], &taken, taken | UINT64_C(1) << bit))
+                return word * WORD_BITS + bit;
+        }
+    return MOST_THREADS;
+}
+
+static void free_slot(unsigned slot)
+{
+    uint64_t bit = UINT64_C(1) << slot % WORD_BITS;
+
+    if (atomic_fetch_and(&in_use[slot / WORD_BITS], ~bit) & bit)
+        slots_taken--;
+}
+
+struct thread *thread_acquire(size_t scratch_size)
+{
+    unsigned slot = take_slot();
+
+    if (slot < MOST_THREADS) {
+        slots_taken++;
+        if (!states[slot])
+            states[slot] = create_state(slot, scratch_size);
+        for (unsigned seen = slots_seen; seen <= slot;)
+            atomic_compare_exchange_weak(&slots_seen, &seen, slot + 1);
+        if (states[slot])
+            return states[slot];
+        free_slot(slot);
+    }
+    COMPLAIN(PROBLEM_MEMORY, "out of memory; some threads are not sampled");
+    return NULL;
+}
+
+void thread_release(struct thread *thread)
+{
+    thread->is_live = false;
+    free_slot(thread->slot);
+}
+
+void thread_clear_parts(struct thread *thread, bool inherited_too)
+{
+    memset(thread->parts, 0, inherited_too ? all_parts_size() : PARTS_SIZE(thread_parts));
+}
+
+unsigned thread_count(void)
+{
+    return slots_taken;
+}
+
+struct thread *thread_next(unsigned *slot, bool or_free)
+{
+    while (*slot < slots_seen) {
+        struct thread *thread = states[(*slot)++];
+        if (thread && (or_free || thread->is_live))
+            return thread;
+    }
+    return NULL;
+}
+
+bool thread_lock(struct thread *thread)
+{
+    for (unsigned attempts = 0; !thread_try_lock(thread);)
+        if (!sys_wait_briefly(&attempts))
+            return false;
+    return true;
+}

@@ -1,0 +1,176 @@
+#include "recording/storage.h"
+
+#include "os/message.h"
+#include "os/settings.h"
+#include "os/system_calls.h"
+#include "process/run.h"
+#include "recording/mapped_file.h"
+
+#include <sys/resource.h>
+
+#include "os/signal_safe.h"
+
+enum state { CLOSED, OPENING, OPEN, FAILED };
+
+enum {
+    SMALLEST_MAPPING = 256 << 10,
+    ADDRESS_SPACE_PART = 64, /* of RLIMIT_AS */
+};
+
+static void on_full(long error);
+
+static _Atomic enum state state;
+static struct mapped_file file = {.on_full = on_full};
+static struct file_names names;
+
+/* Until there is a header. */
+static uint32_t first_clock;
+static uint32_t first_pause_word;
+
+static struct gmon_header *header(void)
+{
+    return gmon_arena_header(&file.arena);
+}
+
+static void on_full(long error)
+{
+    if (error == -EFBIG)
+        COMPLAIN(PROBLEM_OUTPUT, names.recording, " is full (GMON_MEMORY, RLIMIT_FSIZE ",
+                 "and RLIMIT_AS bound it); new stacks are counted as dropped");
+    else
+        COMPLAIN(PROBLEM_OUTPUT, names.recording, " cannot grow: ", text_error(error),
+                 "; new stacks are counted as dropped");
+}
+
+static size_t size_within(size_t size, uint64_t address_space)
+{
+    uint64_t share = address_space / ADDRESS_SPACE_PART / LARGEST_PAGE * LARGEST_PAGE;
+
+    return share >= size ? size : share < SMALLEST_MAPPING ? SMALLEST_MAPPING : share;
+}
+
+static void describe_process(void)
+{
+    header()->run_id = run.id;
+    header()->start_time = run.start_time;
+    header()->clock = first_clock;
+    header()->rate = settings.rate;
+    header()->pid = run.pid;
+    header()->image_id = run.image_id;
+    header()->rank = run.rank;
+    header()->is_first = run.is_first;
+    header()->paused = first_pause_word;
+}
+
+static void take_plain_names(void)
+{
+    struct gmon_header owner;
+    long error = file_names_take_plain(&names, header(), &owner);
+
+    if (error == -EWOULDBLOCK && owner.pid == SYS(getppid, 0)) {
+        /* Our parent passed on the preload without the run, as Go programs do. */
+        run.id = owner.run_id;
+        run.is_first = false;
+        describe_process();
+    } else if (error) {
+        message_problem(PROBLEM_SHARED_DIRECTORY, file_names_explain(&names, error));
+    }
+}
+
+static bool create(void)
+{
+    const struct file_wishes wishes = {run.start_directory, settings.directory, settings.out_prefix,
+                                       run.host};
+    size_t size = size_within((size_t)settings.memory_mib << 20, sys_limit(RLIMIT_AS));
+    long error = file_names_choose(&names, &wishes, run.pid, run.image_id)
+                     ?: mapped_file_create(&file, names.recording, size);
+
+    if (error) {
+        COMPLAIN(PROBLEM_OUTPUT, "cannot write in ", names.directory, ": ", text_error(error),
+                 "; the profile is in memory only");
+        if (!mapped_file_do_without(&file, size))
+            return false;
+    }
+    describe_process();
+    if (run.is_first && file.has_name)
+        take_plain_names();
+    else if (run.is_first)
+        file_names_assume_plain(&names);
+    gmon_recording_add_note(&file.arena, GMON_NOTE_COMMAND, run.command);
+    gmon_recording_add_note(&file.arena, GMON_NOTE_HOST, names.host);
+    return true;
+}
+
+struct gmon_arena *storage_arena(void)
+{
+    return state == OPEN ? &file.arena : NULL;
+}
+
+struct gmon_arena *storage_open(void)
+{
+    enum state expected = CLOSED;
+
+    if (state == CLOSED && atomic_compare_exchange_strong(&state, &expected, OPENING))
+        state = create() ? OPEN : FAILED;
+    return storage_arena();
+}
+
+bool storage_is_opening(void)
+{
+    return state == OPENING;
+}
+
+bool storage_has_file(void)
+{
+    return file.has_name;
+}
+
+const struct file_names *storage_names(void)
+{
+    return &names;
+}
+
+void storage_keep_problem(const char *text)
+{
+    if (storage_arena() && run_is_this_process())
+        gmon_recording_add_note(&file.arena, GMON_NOTE_PROBLEM, text);
+}
+
+uint32_t *storage_pause_word(void)
+{
+    return storage_arena() ? &header()->paused : &first_pause_word;
+}
+
+void storage_set_clock(uint32_t clock)
+{
+    first_clock = clock;
+    if (storage_arena())
+        header()->clock = clock;
+}
+
+void storage_fit_address_space(uint64_t limit)
+{
+    if (storage_arena())
+        mapped_file_shrink(&file, size_within(file.size, limit));
+}
+
+void storage_seal(bool keep)
+{
+    mapped_file_seal(&file, keep);
+}
+
+void storage_unseal(void)
+{
+    header()->finished = false;
+    mapped_file_unseal(&file);
+}
+
+void storage_forget(void)
+{
+    first_pause_word = *storage_pause_word();
+    /* A thread that was making it is gone, and what it left may not be a mapping yet. */
+    if (state != OPEN)
+        file.arena.base = NULL;
+    mapped_file_close(&file);
+    state = CLOSED;
+}

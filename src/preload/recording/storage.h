@@ -1,0 +1,38 @@
+/* This process's recording, which is made on first use.
+ *
+ * Callers: any later folder reads it; lifecycle/ seals and resets it.
+ * Context: any, signal handlers included.
+ * Holding: signals blocked, to open it. To seal, unseal or reset it, no thread may be sampling. */
+#ifndef PRELOAD_STORAGE_H
+#define PRELOAD_STORAGE_H
+
+#include "recording.h"
+#include "recording/file_names.h"
+
+/* Null while another thread creates it, or if there is no memory. */
+struct gmon_arena *storage_open(void);
+
+/* Null unless it is open. */
+struct gmon_arena *storage_arena(void);
+
+bool storage_is_opening(void);
+bool storage_has_file(void);
+const struct file_names *storage_names(void);
+void storage_keep_problem(const char *text);
+
+/* The header's word, or until there is one, what it will start as. For pause.c. */
+uint32_t *storage_pause_word(void);
+
+void storage_set_clock(uint32_t clock);
+
+/* Gives back the address space that the host needs in order to live within `limit`. */
+void storage_fit_address_space(uint64_t limit);
+
+/* Cuts the file to what is used, or removes it. storage_unseal undoes either. */
+void storage_seal(bool keep);
+void storage_unseal(void);
+
+/* In a forked child, which lets go of its parent's recording. */
+void storage_forget(void);
+
+#endif

@@ -1,0 +1,201 @@
+#include "source/chooser.h"
+
+#include "os/message.h"
+#include "os/settings.h"
+#include "process/run.h"
+#include "recording/storage.h"
+#include "sample/sampler.h"
+#include "source/cpu_timer.h"
+#include "source/handler.h"
+#include "source/interval_timer.h"
+
+#include <sys/single_threaded.h>
+
+#include "os/signal_safe.h"
+
+extern const struct tick_source perf_event;
+extern const struct tick_source wall_timer;
+
+static const struct tick_source *const sources[] = {&interval_timer, &cpu_timer, &perf_event,
+                                                    &wall_timer};
+
+/* Null unless liburing is loaded. The kernel's workers for it are threads that libc knows nothing
+ * of. */
+__attribute__((weak)) int io_uring_queue_init(unsigned entries, void *ring, unsigned flags);
+
+typedef _Atomic(const struct tick_source *) source_slot;
+
+static source_slot in_use;
+static atomic_bool is_started;
+static atomic_uint threads_returning_sigprof;
+
+/* The one that was started for the thread, which may be the fallback of the process's. */
+THREAD_PART(source_slot, source_of)
+
+static void use(const struct tick_source *source)
+{
+    in_use = source;
+    storage_set_clock(source->clock);
+}
+
+void source_start_thread(struct thread *thread)
+{
+    const struct tick_source *source = in_use;
+    const struct tick_source *none = NULL;
+
+    if (!is_started || !source->start_thread ||
+        !atomic_compare_exchange_strong(source_of(thread), &none, source))
+        return;
+    while (source->start_thread(thread) != 0 && source->fallback) {
+        source = *source_of(thread) = source->fallback;
+        if (!thread->routine)
+            use(source);
+    }
+}
+
+void source_stop_thread(struct thread *thread)
+{
+    const struct tick_source *source = atomic_exchange(source_of(thread), NULL);
+
+    if (source)
+        source->stop_thread(thread);
+}
+
+static void start_threads(void)
+{
+    struct thread *thread;
+    long error = handler_install_tick_signal();
+
+    if (error) {
+        is_started = false;
+        COMPLAIN(PROBLEM_TIMER, "cannot handle signals (sigaction: ", text_error(error),
+                 "); time is counted as unsampled");
+    }
+    FOR_EACH_THREAD (thread, false)
+        source_start_thread(thread);
+}
+
+void source_start(void)
+{
+    is_started = true;
+    while (in_use->start && in_use->start() != 0 && in_use->fallback)
+        use(in_use->fallback);
+    if (in_use->start_thread)
+        start_threads();
+}
+
+void source_stop(void)
+{
+    const struct tick_source *source = in_use;
+    struct thread *thread;
+
+    is_started = false;
+    if (source->stop)
+        source->stop();
+    FOR_EACH_THREAD (thread, false)
+        source_stop_thread(thread);
+}
+
+static const struct tick_source *source_for(const struct thread *thread)
+{
+    return atomic_load(source_of(thread)) ?: in_use;
+}
+
+static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
+{
+    source_for(thread)->on_tick(thread, info, context);
+}
+
+/* A process that has had no sample gets no recording for the sake of this. */
+void source_settle_thread(struct thread *thread)
+{
+    if (!storage_arena())
+        return;
+    if (source_for(thread)->settle)
+        source_for(thread)->settle(thread);
+    sampler_settle(thread);
+}
+
+static void mention_return(void)
+{
+    if (settings.clock == GMON_CLOCK_ITIMER)
+        COMPLAIN(PROBLEM_CLOCK, "GMON_CLOCK=itimer: the program uses or blocks SIGPROF; ",
+                 "using the thread clock");
+}
+
+/* Does not wait for another thread that is doing it, so a handler may call it. */
+static void try_to_return_sigprof(void)
+{
+    const struct tick_source *expected = &interval_timer;
+    signal_bits mask = sys_block_signals();
+
+    if (!run_is_this_process()) {
+        interval_timer_restore_action();
+    } else {
+        threads_returning_sigprof++;
+        if (atomic_compare_exchange_strong(&in_use, &expected, interval_timer.fallback)) {
+            use(interval_timer.fallback);
+            if (is_started) {
+                interval_timer.stop();
+                source_start();
+                mention_return();
+            }
+        }
+        threads_returning_sigprof--;
+    }
+    sys_restore_signals(mask);
+}
+
+static const struct tick_source *find_wanted(void)
+{
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        if (sources[i]->clock == settings.clock)
+            return sources[i];
+    if (settings.rate_was_set && settings_period() < kernel_tick_period())
+        return &perf_event;
+    return __libc_single_threaded && !io_uring_queue_init ? &interval_timer : &cpu_timer;
+}
+
+void source_choose(signal_bits host_mask)
+{
+    const struct tick_source *source = find_wanted();
+
+    handler_prepare(
+        (struct handler_listener){on_tick, source_expect_threads, try_to_return_sigprof});
+    if (source == &interval_timer && !interval_timer_borrow(host_mask)) {
+        mention_return();
+        source = source->fallback;
+    }
+    sampler_use_elapsed_time(source->counts_waiting);
+    use(source);
+}
+
+int source_own_system_call(void)
+{
+    return in_use->own_system_call;
+}
+
+bool source_has_sigprof(void)
+{
+    return in_use == &interval_timer && is_started;
+}
+
+void source_return_sigprof(void)
+{
+    if (source_has_sigprof())
+        try_to_return_sigprof();
+    for (unsigned attempts = 0; threads_returning_sigprof && sys_wait_briefly(&attempts);)
+        continue;
+}
+
+void source_expect_threads(void)
+{
+    if (settings.clock != GMON_CLOCK_ITIMER && source_has_sigprof())
+        try_to_return_sigprof();
+}
+
+void source_keep_signal(void)
+{
+    if (is_started && in_use->start_thread)
+        handler_install_tick_signal();
+}

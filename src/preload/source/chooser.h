@@ -1,0 +1,37 @@
+/* Chooses the source of ticks and keeps it running. Before the host does anything that could
+ * show SIGPROF or ITIMER_PROF to be in use, it gets them back untouched, and sampling goes on
+ * with a timer for each thread.
+ *
+ * Callers: lifecycle/ starts and stops; wrap/ says what the host is about to do.
+ * Context: any, the host's signal handlers included.
+ * Holding: signals blocked for the first group, and the thread's lock too to settle it; nothing
+ *   for the rest. */
+#ifndef PRELOAD_CHOOSER_H
+#define PRELOAD_CHOOSER_H
+
+#include "source/tick_source.h"
+
+void source_choose(signal_bits host_mask);
+void source_start(void);
+void source_stop(void);
+void source_start_thread(struct thread *thread);
+void source_stop_thread(struct thread *thread);
+
+/* Charges all the time that the thread has used up to now. */
+void source_settle_thread(struct thread *thread);
+
+/* The source's own_system_call. */
+int source_own_system_call(void);
+
+bool source_has_sigprof(void);
+
+/* Call before the host uses SIGPROF or ITIMER_PROF in any way. */
+void source_return_sigprof(void);
+
+/* Call before the host has a second thread: SIGPROF would wake sleepers and miss workers. */
+void source_expect_threads(void);
+
+/* Call after libc may have made its first thread, which is when it takes TICK_SIGNAL. */
+void source_keep_signal(void);
+
+#endif

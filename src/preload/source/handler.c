@@ -1,0 +1,110 @@
+#include "source/handler.h"
+
+#include "os/checked_memory.h"
+#include "process/signal_stack.h"
+#include "source/tick_source.h"
+
+#include "os/signal_safe.h"
+
+struct sample {
+    struct thread *thread;
+    const siginfo_t *info;
+    const ucontext_t *context;
+};
+
+static _Atomic signal_handler libc_handler;
+static struct handler_listener listener;
+
+/* A signal that comes with the tick is delivered first, so we find its handler at the very first
+ * instruction. The time belongs to the code that both interrupted. */
+static const mcontext_t *find_running_context(const mcontext_t *context)
+{
+    for (;;) {
+        uintptr_t signal = 0;
+        const ucontext_t *under = arch_entered_from(context, &signal);
+        struct kernel_action action = {0};
+
+        if (!under || signal >= NSIG || sys_action((int)signal, NULL, &action) != 0 ||
+            (uintptr_t)action.handler != arch_registers(context).pc ||
+            !memory_is_readable(&(struct memory){0}, (uintptr_t)under, sizeof *under))
+            return context;
+        context = &under->uc_mcontext;
+    }
+}
+
+static void take_sample(void *argument)
+{
+    const struct sample *sample = argument;
+
+    listener.on_tick(sample->thread, sample->info,
+                     find_running_context(&sample->context->uc_mcontext));
+}
+
+static void sample_this_thread(const siginfo_t *info, const ucontext_t *context)
+{
+    struct sample sample = {this_thread, info, context};
+
+    if (!sample.thread) {
+        listener.on_unknown_thread(); /* one was made behind our back */
+    } else if (thread_try_lock(sample.thread)) {
+        const stack_t *ours = &sample.thread->signal_stack;
+        if (signal_stack_holds(ours, (uintptr_t)&sample))
+            take_sample(&sample);
+        else /* the host has replaced it with a raw system call */
+            arch_call_on_stack(take_sample, &sample, (char *)ours->ss_sp + ours->ss_size);
+        thread_unlock(sample.thread);
+    }
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    int host_errno = errno;
+
+    if (signal == SIGPROF && info->si_code == SI_KERNEL) {
+        sample_this_thread(info, context);
+    } else if (signal == SIGPROF) { /* it was meant for the host */
+        listener.on_hosts_sigprof();
+        SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGPROF);
+    } else if (info->si_code != SI_TKILL && info->si_code != SI_USER) {
+        sample_this_thread(info, context);
+    } else if (libc_handler) {
+        libc_handler(signal, info, context);
+    }
+    errno = host_errno;
+}
+
+void handler_prepare(struct handler_listener given)
+{
+    listener = given;
+}
+
+long handler_install(int signal)
+{
+    const struct kernel_action action = {
+        .handler = on_signal,
+        .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | ARCH_RESTORER_FLAG,
+        .restorer = arch_restorer,
+        .mask = ~(signal_bits)0,
+    };
+
+    return sys_action(signal, &action, NULL);
+}
+
+long handler_install_tick_signal(void)
+{
+    struct kernel_action old = {0};
+    long error = sys_action(TICK_SIGNAL, NULL, &old);
+
+    if (error || old.handler == on_signal)
+        return error;
+    if (old.handler && (uintptr_t)old.handler != (uintptr_t)SIG_IGN)
+        libc_handler = old.handler;
+    return handler_install(TICK_SIGNAL);
+}
+
+bool handler_is_installed(int signal)
+{
+    struct kernel_action action = {0};
+
+    return sys_action(signal, NULL, &action) == 0 && action.handler == on_signal;
+}

@@ -1,5 +1,0 @@
-#include "stage.h"
-
-#include "signal_safe.h"
-
-_Atomic enum stage stage;

@@ -1,0 +1,34 @@
+/* Facts about an ELF image that the loader has mapped.
+ *
+ * Callers: unwind/ and count/.
+ * Context: any, signal handlers included.
+ * Holding: nothing; no lock of the loader's is taken either. */
+#ifndef PRELOAD_LOADED_ELF_H
+#define PRELOAD_LOADED_ELF_H
+
+#include "format.h"
+#include "os/checked_memory.h"
+
+#include <limits.h>
+#include <link.h>
+
+struct loaded_elf {
+    uintptr_t start;
+    uintptr_t size;
+    uintptr_t bias;
+    uintptr_t unwind_table; /* .eh_frame_hdr */
+    const struct link_map *link_map;
+    const uint8_t *build_id;
+    uint32_t build_id_size;
+};
+
+/* Finds the image at an address, all but its build id. Takes no lock. */
+bool loaded_elf_find(uintptr_t address, struct loaded_elf *image);
+
+void loaded_elf_find_build_id(struct loaded_elf *image, struct memory *memory);
+
+/* Fills in what a recording says of a module. Returns the bytes to copy with it, or null. */
+const void *loaded_elf_describe(const struct loaded_elf *image, struct memory *memory,
+                                struct gmon_module *facts, char path[PATH_MAX]);
+
+#endif

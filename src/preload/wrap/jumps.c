@@ -1,0 +1,42 @@
+/* The libc functions that timers and counters must hear of. */
+#include "count/hooks.h"
+#include "count/thread_counters.h"
+#include "process/signal_stack.h"
+#include "wrap/wrap.h"
+
+#include "os/signal_safe.h"
+
+static void note_longjmp(long buffer)
+{
+    if (count_state)
+        count_jump(arch_jump_target((const void *)buffer), false);
+}
+
+static void note_context(long address)
+{
+    const ucontext_t *context = (const void *)address;
+
+    wrap_note_set((long)&context->uc_sigmask);
+    count_jump(arch_registers(&context->uc_mcontext).sp, true);
+}
+
+BEFORE(longjmp, note_longjmp(a))
+BEFORE(_longjmp, note_longjmp(a))
+BEFORE(siglongjmp, note_longjmp(a))
+BEFORE(setcontext, note_context(a))
+BEFORE(swapcontext, note_context(b))
+
+/* The check lets a jump go down the stack only from the kernel's alternate stack, which is ours. */
+WRAPPER(__longjmp_chk)
+{
+    note_longjmp(a);
+    return signal_stack_is_on_hosts() ? CALL_NEXT(siglongjmp) : CALL_NEXT(__longjmp_chk);
+}
+
+WRAPPER(dlclose)
+{
+    long result = CALL_NEXT(dlclose);
+
+    count_note_unload();
+    return result;
+}

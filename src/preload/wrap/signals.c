@@ -1,0 +1,114 @@
+/* The libc functions through which the host could notice SIGPROF, ITIMER_PROF or our stack. */
+#include "process/signal_stack.h"
+#include "source/chooser.h"
+#include "wrap/wrap.h"
+
+#include <sys/signalfd.h>
+#include <sys/time.h>
+
+#include "os/signal_safe.h"
+
+void wrap_note_signal(long signal)
+{
+    if ((int)signal == SIGPROF)
+        source_return_sigprof();
+}
+
+void wrap_note_set(long set)
+{
+    if (set && source_has_sigprof() && *(const signal_bits *)set & SIGNAL_BIT(SIGPROF))
+        source_return_sigprof();
+}
+
+void wrap_note_timer(long timer)
+{
+    if ((int)timer == ITIMER_PROF)
+        source_return_sigprof();
+}
+
+static void note_mask_change(long how, long set)
+{
+    if ((int)how != SIG_UNBLOCK)
+        wrap_note_set(set);
+}
+
+/* A mask filled with memset names TICK_SIGNAL too, and sigaction is where libc lets that pass. */
+static long set_action(void *next, int signal, const struct sigaction *action,
+                       struct sigaction *old)
+{
+    static _Atomic signal_bits withheld_bits[NSIG];
+    size_t index = signal > 0 && signal < NSIG ? (size_t)signal : 0;
+    signal_bits withheld = 0;
+    struct sigaction given;
+
+    wrap_note_signal(signal);
+    if (action) {
+        given = *action;
+        wrap_note_set((long)&given.sa_mask);
+        withheld = given.sa_mask.__val[0] & SIGNAL_BIT(TICK_SIGNAL);
+        given.sa_mask.__val[0] &= ~withheld;
+    }
+    int result = signal_stack_set_action(next, signal, action ? &given : NULL, old);
+    if (result == 0 && old)
+        old->sa_mask.__val[0] |= withheld_bits[index];
+    if (result == 0 && action)
+        withheld_bits[index] = withheld;
+    return result;
+}
+
+#define SETS_ACTION(name)                                                                          \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        (void)d, (void)e, (void)f;                                                                 \
+        return set_action(NEXT_ANY(name), (int)a, (void *)b, (void *)c);                           \
+    }
+
+#define RETURNS_HANDLER(name)                                                                      \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        wrap_note_signal(a);                                                                       \
+        return (long)signal_stack_host_handler((int)a, (signal_handler)CALL_NEXT(name));           \
+    }
+
+/* Under ITIMER_PROF, the process's CPU clock moves only on ticks, unless a thread's is read. */
+static void refresh_cpu_clock(clockid_t clock)
+{
+    if ((clock == CLOCK_PROCESS_CPUTIME_ID || clock < 0) && source_has_sigprof())
+        sys_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+SETS_ACTION(sigaction)
+SETS_ACTION(__sigaction)
+RETURNS_HANDLER(signal)
+RETURNS_HANDLER(bsd_signal)
+RETURNS_HANDLER(ssignal)
+RETURNS_HANDLER(sysv_signal)
+RETURNS_HANDLER(__sysv_signal)
+RETURNS_HANDLER(sigset)
+BEFORE(sigignore, wrap_note_signal(a))
+BEFORE(siginterrupt, wrap_note_signal(a))
+BEFORE(sighold, wrap_note_signal(a))
+BEFORE(sigblock, wrap_note_set((long)&a))
+BEFORE(sigsetmask, wrap_note_set((long)&a))
+BEFORE(sigprocmask, note_mask_change(a, b))
+BEFORE(pthread_sigmask, note_mask_change(a, b))
+BEFORE(sigpending, source_return_sigprof())
+BEFORE(setitimer, wrap_note_timer(a))
+BEFORE(getitimer, wrap_note_timer(a))
+BEFORE(profil, source_return_sigprof())
+BEFORE(sprofil, source_return_sigprof())
+BEFORE(clock, refresh_cpu_clock(CLOCK_PROCESS_CPUTIME_ID))
+BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
+
+EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
+{
+    sigset_t given = {{set->__val[0] & ~SIGNAL_BIT(TICK_SIGNAL)}};
+
+    wrap_note_set((long)set);
+    return NEXT(signalfd)(descriptor, &given, flags);
+}
+
+EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
+{
+    return (int)wrap_result(signal_stack_exchange(stack, old));
+}

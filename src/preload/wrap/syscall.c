@@ -1,0 +1,147 @@
+/* libc's syscall(), through which a host can do most of what the other wrappers watch for. */
+#include "lifecycle/process_life.h"
+#include "lifecycle/sandbox.h"
+#include "os/checked_memory.h"
+#include "process/signal_stack.h"
+#include "source/chooser.h"
+#include "source/wall_timer.h"
+#include "wrap/wrap.h"
+
+#include <linux/futex.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <unistd.h>
+
+#include "os/signal_safe.h"
+
+enum { ARGUMENTS = 6 };
+
+static __typeof__(&syscall) next_syscall(void)
+{
+    return NEXT(syscall);
+}
+
+static long call(long number, const long *with)
+{
+    return next_syscall()(number, with[0], with[1], with[2], with[3], with[4], with[5]);
+}
+
+static long call_exec(long number, const long *with)
+{
+    bool was_running = life_finish();
+    long result = call(number, with);
+
+    if (was_running)
+        life_resume();
+    return result;
+}
+
+static long call_fork(long number, const long *with)
+{
+    long child = call(number, with);
+
+    if (child == 0)
+        life_enter_child();
+    return child;
+}
+
+static long call_wait(long number, const long *with)
+{
+    if (!wall_waits_are_timed())
+        return call(number, with);
+    wall_waits_begin((uintptr_t)next_syscall());
+    long result = call(number, with);
+    wall_waits_end();
+    return result;
+}
+
+/* Some libraries probe memory with a bad `how`, and then the set must not be read. */
+static long call_mask(long number, long *with)
+{
+    signal_bits set = 0;
+
+    if (with[1] && ((int)with[0] == SIG_BLOCK || (int)with[0] == SIG_SETMASK) &&
+        stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)with[1], &set)) {
+        set &= ~SIGNAL_BIT(TICK_SIGNAL);
+        with[1] = (long)&set;
+        wrap_note_set(with[1]);
+    }
+    return call(number, with);
+}
+
+static bool clone3_makes_a_copy(long arguments)
+{
+    uintptr_t flags = 0;
+
+    return stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)arguments, &flags) &&
+           !(flags & (CLONE_VM | CLONE_SETTLS));
+}
+
+static bool is_timed_futex_wait(const long *with)
+{
+    long command = (int)with[1] & FUTEX_CMD_MASK;
+
+    return (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && with[3];
+}
+
+static void note(long number, long *with)
+{
+    if (number == SYS_rt_sigaction && (int)with[0] == TICK_SIGNAL && stage_is_running())
+        with[1] = 0; /* a loop that resets all signals must spare ours */
+    else if (number == SYS_rt_sigaction)
+        wrap_note_signal(with[0]);
+    else if (number == SYS_setitimer || number == SYS_getitimer)
+        wrap_note_timer(with[0]);
+    else if (number == SYS_io_uring_setup)
+        source_expect_threads();
+    else if (number == SYS_exit_group)
+        life_finish();
+    else if (number == SYS_prctl)
+        wrap_note_prctl(with[0], with[1], with[2]);
+    else if (number == SYS_seccomp && (int)with[0] == SECCOMP_SET_MODE_STRICT && !(int)with[1])
+        sandbox_before_strict_mode();
+    else if (number == SYS_seccomp && (int)with[0] == SECCOMP_SET_MODE_FILTER)
+        sandbox_before_filter((const void *)with[2]);
+}
+
+EXPORT long syscall(long number, ...)
+{
+    long with[ARGUMENTS];
+    va_list list;
+
+    va_start(list, number);
+    for (size_t i = 0; i < ARGUMENTS; i++)
+        with[i] = va_arg(list, long);
+    va_end(list);
+
+    switch (number) {
+    case SYS_execve:
+    case SYS_execveat:
+        return call_exec(number, with);
+#ifdef SYS_fork
+    case SYS_fork:
+        return call_fork(number, with);
+#endif
+    case SYS_clone:
+        return with[0] & (CLONE_VM | CLONE_SETTLS) ? call(number, with) : call_fork(number, with);
+    case SYS_clone3:
+        return clone3_makes_a_copy(with[0]) ? call_fork(number, with) : call(number, with);
+    case SYS_sigaltstack:
+        return wrap_result(signal_stack_exchange((const void *)with[0], (void *)with[1]));
+    case SYS_rt_sigprocmask:
+        return call_mask(number, with);
+    case SYS_futex:
+        return is_timed_futex_wait(with) ? call_wait(number, with) : call(number, with);
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+    case SYS_ppoll:
+    case SYS_epoll_pwait:
+    case SYS_io_getevents:
+    case SYS_io_uring_enter:
+        return call_wait(number, with);
+    default:
+        note(number, with);
+        return call(number, with);
+    }
+}
