@@ -13,7 +13,7 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 SOURCE = TESTS.parent
-BUILD = Path(os.environ.get("GMON_BUILD", SOURCE / "build")).resolve()
+BUILD = Path(os.environ.get("GMON_BUILD", SOURCE if (SOURCE / "config.status").exists() else SOURCE / "build")).resolve()
 LIBRARY = BUILD / "libgmonpreload.so"
 GMONPROF = Path(os.environ.get("GMON_COMMAND", BUILD / "gmonprof"))
 TIME_LIMIT_S = 120
@@ -101,6 +101,12 @@ class Case(unittest.TestCase):
 
     def preload(self, *command, env=None, **options):
         return self.execute(*command, env={"LD_PRELOAD": LIBRARY} | (env or {}), **options)
+
+    def profile(self, *command, status=0, **options):
+        """Preloads the library into a command, which must end with `status`."""
+        result = self.preload(*command, **options)
+        self.assertEqual(result.status, status, f"{command}: {result.err}")
+        return result
 
     def gmonprof(self, *arguments, **options):
         return self.succeed(GMONPROF, *arguments, **options)
