@@ -2,7 +2,8 @@
 import fcntl
 import functools
 
-from harness import BUILD, SOURCE, Case, execute
+from harness import BUILD, Case, execute
+from sources import configure_script
 
 TARGET = "aarch64-linux-gnu"
 PACKAGES = BUILD / "arm64"
@@ -13,11 +14,10 @@ def cross_build():
     """Kept in the build, for the test files that need it may run at once."""
     folder = BUILD / "aarch64"
     folder.mkdir(exist_ok=True)
-    configure = [SOURCE / "configure", f"--host={TARGET}", "--disable-gmonprof", "--enable-werror",
-                 f"CC={TARGET}-gcc", "CFLAGS=-O2 -g", "LDFLAGS=",
-                 f"CPPFLAGS=-isystem {PACKAGES}/usr/include/{TARGET}"]
     with open(folder / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        configure = [configure_script(folder), f"--host={TARGET}", "--disable-gmonprof", "--enable-werror",
+                     f"CC={TARGET}-gcc", "CFLAGS=-O2 -g", "LDFLAGS=", f"CPPFLAGS=-isystem {PACKAGES}/usr/include/{TARGET}"]
         for command in [configure] * (not (folder / "Makefile").exists()) + [["make", "-j2", "libgmonpreload.so"]]:
             result = execute(command, folder)
             assert result.status == 0, result.err
