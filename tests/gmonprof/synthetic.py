@@ -24,13 +24,13 @@ class Program:
     where `names` is a dictionary, at its (address, size)."""
     FUNCTION_SIZE = 64
 
-    def __init__(self, path, names, order="<", address_size=8, machine=EM_X86_64, start=0x10000):
+    def __init__(self, path, names, order="<", address_size=8, machine=EM_X86_64, start=0x10000, build_id=None):
         self.path, self.order, self.address_size = Path(path), order, address_size
         self.extents = names if isinstance(names, dict) else {
             name: (start + i * self.FUNCTION_SIZE, self.FUNCTION_SIZE) for i, name in enumerate(names)}
         self.addresses = {name: address for name, (address, _) in self.extents.items()}
         self.start, self.end = start, max(map(sum, self.extents.values()), default=start)
-        self.build_id = hashlib.sha1(ascii((self.path.name, self.addresses)).encode()).digest()
+        self.build_id = build_id or hashlib.sha1(ascii((self.path.name, self.addresses)).encode()).digest()
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(self.image(machine))
 
