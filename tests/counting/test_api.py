@@ -40,9 +40,11 @@ class Header(Case):
 
     def test_one_define_compiles_it_away(self):
         program = self.compile("counting/traced.c", *STRICT, "-DGMON_DISABLE")
-        self.assertEqual(self.preload(program).out, "present 0, resolution 0\n")
+        self.assertEqual(self.profile(program).out, "present 0, resolution 0\n")
+        enabled = self.compile("counting/traced.c", *STRICT, output="enabled")
         for trace in b"gmon_library", b"in thread":
-            self.assertNotIn(trace, self.succeed("strings", "-d", program).out.encode())
+            self.assertEqual([trace in self.succeed("strings", "-d", file).out.encode() for file in (enabled, program)],
+                             [True, False], trace)
 
     def test_linked_through_pkg_config(self):
         flags = self.succeed("pkg-config", "--libs", f"--define-variable=libdir={BUILD}", BUILD / "gmonpreload.pc").out
@@ -50,7 +52,7 @@ class Header(Case):
 
     def test_one_profile_for_each_level(self):
         program = self.compile("counting/traced.c")
-        self.assertEqual(self.preload(program, "levels").out.splitlines()[1], "stop -2 0 0 0")
+        self.assertEqual(self.profile(program, "levels").out.splitlines()[1], "stop -2 0 0 0")
         for file, function, ms, ticks in ("one.out", "level_one", 200, [1]), ("two.out", "level_two", 300, [0]):
             self.assert_near(self.gprof_flat(program, file)[function].self_s * 1000, ms, 0.15)
             self.assert_near(sum(self_ms(self.stacks(f"{file}.rec")).values()), ms, 0.15)

@@ -3,7 +3,6 @@ import json
 import platform
 from pathlib import Path
 
-from aarch64 import EmulatedCase, cross_build
 from harness import Case
 
 EXPECTED = {"first_target": 1000, "second_target": 2000, "hot": 100, "cheap_caller": 1, "call_leaf": 4, "main": 1}
@@ -30,7 +29,7 @@ class CallCounts(Case):
                 self.assertEqual(sorted(path.name for path in self.dir.glob("gmon*")), ["gmon.out", "gmon.rec"])
 
     def test_a_callers_share_comes_from_stacks_not_counts(self):
-        self.preload(self.compile("counting/calls.c", "-pg"))
+        self.profile(self.compile("counting/calls.c", "-pg"))
         rows = json.loads(self.gmonprof("callers", "--json", "hot").out)["functions"][0]["callers"]
         self.assertEqual([(row["name"], row["calls"]) for row in rows], [("costly_caller", 1), ("cheap_caller", 99)])
         self.assert_near(rows[0]["seconds"], 0.45, 0.15)
@@ -52,7 +51,7 @@ class CallCounts(Case):
 
     def test_there_is_no_limit_like_glibcs(self):
         program = self.many_arcs()
-        self.assertEqual(self.preload(program).err, "")
+        self.assertEqual(self.profile(program).err, "")
         self.assertEqual(self.gprof_flat(program)["f"].calls, 20000)
 
     def test_a_full_arena_counts_what_it_loses(self):
@@ -71,22 +70,5 @@ class CallCounts(Case):
                     with self.subTest(feature=feature, hook=hook):
                         flags = [f"-DVECTOR_BYTES={size}", *[f"-m{feature}"] * bool(feature)]
                         bare = self.succeed(self.compile("counting/arguments.c", *flags)).out
-                        self.assertEqual(self.preload(self.compile("counting/arguments.c", "-pg", *flags, *hook)).out, bare)
+                        self.assertEqual(self.profile(self.compile("counting/arguments.c", "-pg", *flags, *hook)).out, bare)
                         self.assertEqual(self.calls()["vectors"], 2)
-
-
-class Aarch64(EmulatedCase):
-    def test_counts_arguments_and_longjmp_under_qemu(self):
-        def emulate(program, *arguments):
-            return self.emulate(program, f"LD_PRELOAD={cross_build()}", arguments=arguments)
-
-        cross = {"compiler": "aarch64-linux-gnu-gcc"}
-        sysroot = ["--sysroot", "/usr/aarch64-linux-gnu"]
-        run = emulate(self.compile("counting/calls.c", "-pg", **cross))
-        CallCounts.check_counts(self, CallCounts.calls(self, *sysroot), run)
-        bare = self.succeed(self.compile("counting/arguments.c")).out
-        self.assertEqual(emulate(self.compile("counting/arguments.c", "-pg", **cross)).out, bare)
-        run = emulate(self.compile("counting/timed.cc", "-finstrument-functions", compiler="aarch64-linux-gnu-g++"), "longjmp")
-        rows = {row["name"]: row for row in self.report(*sysroot)["timings"]}
-        for name, seconds in map(str.split, run.out.splitlines()):
-            self.assert_near(rows[name]["self_seconds"], float(seconds), 0.25, name)

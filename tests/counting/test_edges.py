@@ -96,7 +96,7 @@ class Views(Case):
 
     def test_gmon_export_keeps_true_counts(self):
         program = self.compile("counting/calls.c", "-pg")
-        for name, run, source in ("ours", self.preload, ["."]), ("glibc's", self.execute, ["--exe", program, "gmon.out"]):
+        for name, run, source in ("ours", self.profile, ["."]), ("glibc's", self.succeed, ["--exe", program, "gmon.out"]):
             with self.subTest(name):
                 run(program)
                 self.gmonprof("export", "--format", "gmon", "-o", "exported.out", *source)

@@ -28,14 +28,16 @@ class TimedFunctions(Case):
         self.assertTrue(0.109 < inner["longest_seconds"] < inner["total_seconds"] - 0.089)
 
     def test_the_hooks_cost_is_taken_out(self):
-        self.preload(self.compile("bench/call_bound.c", "-finstrument-functions"), 1)
+        self.profile(self.compile("bench/call_bound.c", "-finstrument-functions"), 1)
         totals = {row["name"]: row["total_seconds"] for row in self.report()["timings"]}
         # The main thread waits for all 36 million hooks of the other, and none can be under a nanosecond.
         self.assertGreater(totals["run_threads"] - totals["work"], 36e6 * 1e-9)
 
     def test_a_few_short_calls_are_not_worth_a_warning(self):
-        self.preload(self.compile("counting/timed.cc", "-finstrument-functions"), "longjmp")
-        self.assertNotIn("hooks' own cost", self.gmonprof("report", "--by", "timing").out)
+        self.profile(self.compile("counting/timed.cc", "-finstrument-functions"), "longjmp")
+        text = self.gmonprof("report", "--by", "timing").out
+        self.assertIn("catcher", text)
+        self.assertNotIn("hooks' own cost", text)
 
     def test_recursion_counts_once(self):
         self.scenario("recursion", {"recurse": 20}, {"recurse": "recurse inner"})
@@ -78,10 +80,10 @@ class TimedFunctions(Case):
     def test_every_view_shows_the_figures(self):
         self.need("go", "callgrind_annotate")
         program = self.compile("counting/timed.cc", "-finstrument-functions")
-        self.preload(program, "recursion")
+        self.profile(program, "recursion")
         self.gmonprof("merge", "-o", "old.rec")
         self.assertEqual(self.report("old.rec")["timings"], self.report()["timings"])
-        self.preload(program, "plain")
+        self.profile(program, "plain")
         self.assertRegex(self.gmonprof("report").out, r"(?m)^ *10 .* inner +timed.cc:\d+$")
         self.assertEqual([row["name"] for row in self.report("--focus", "^inner")["timings"]], ["inner"])
         counted = {row["name"]: (row["old_calls"], row["new_calls"])

@@ -41,6 +41,7 @@ class BrokenFiles(Case):
         seconds = [self.warned(self.whole[:size], "cut short")
                    for size in range(HEADER_SIZE, len(self.whole), 37)]
         self.assertEqual(seconds, sorted(seconds))
+        self.assertGreater(len(set(seconds)), 3)
         self.assertEqual(self.warned(self.whole[:-1], "cut short"), 3.92)
 
     def test_damage_is_reported(self):
@@ -79,7 +80,7 @@ class BrokenFiles(Case):
             self.assertNotRegex(self.gmonprof(*command).out, r"\b(nan|inf)\b")
 
     def test_random_damage_never_crashes_a_command(self):
-        chance = random.Random(4)
+        chance, statuses = random.Random(4), []
         for command in (self.commands() + [["export", "-f", "gmon"], ["callers", "lex"]]) * 6:
             contents = bytearray(self.whole)
             for _ in range(chance.randint(1, 30)):
@@ -88,6 +89,8 @@ class BrokenFiles(Case):
             result = self.execute(GMONPROF, *command)
             self.assertIn(result.status, (0, 2), f"{command}: {result.err}")
             self.assertNotRegex(result.err, "CRITICAL|Sanitizer|runtime error")
+            statuses.append(result.status)
+        self.assertGreater(statuses.count(0), len(statuses) / 4, "few files got past the header")
 
 
 class HostileNames(Case):

@@ -149,7 +149,7 @@ class Reports(Case):
         recording.write(self.dir / "gmon.rec")
         for command in (["report", "--focus", "dive"], ["callers", "dive"], ["html"],
                         ["report", "--by", "top-down"]):
-            self.gmonprof(*command)
+            self.assertIn("dive", self.gmonprof(*command).out, command)
 
     def test_mistakes_are_explained(self):
         for *arguments, saying in [
@@ -170,12 +170,16 @@ class OnATerminal(Case):
         commands += [["callers", "long"], ["annotate", "main"], ["diff", ".", "."], ["top"]]
         for columns in (60, 80, 200):
             for command in commands:
-                text = Terminal(self, *command, columns=columns).read()
+                terminal = Terminal(self, *command, columns=columns)
+                text = terminal.read()
+                self.assertEqual(terminal.child.returncode, 0, text)
                 self.assertIn("\033[1m", text)
                 for line in re.sub("\033\\[[?\\d]*\\w", "", text).splitlines():
                     width = sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line)
                     self.assertLessEqual(width, columns, f"{command}: {line}")
-        self.assertNotIn("\033", Terminal(self, "report", env={"NO_COLOR": "1"}).read())
+        plain = Terminal(self, "report", env={"NO_COLOR": "1"}).read()
+        self.assertIn("100.0%", plain)
+        self.assertNotIn("\033", plain)
 
     def test_long_cplusplus_names_keep_their_ends(self):
         text = "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"

@@ -20,6 +20,7 @@ class Exports(Case):
         # Viewers go by name, and both libc and the vDSO have a clock_gettime.
         self.gmonprof("merge", "--focus", "^main$", "--ignore", "clock_gettime", "-o", "gmon.rec")
         rows = self.report()["functions"]
+        self.assertLessEqual({"heavy", "light"}, set(column(rows, "self_seconds")))
         yield column(rows, "self_seconds"), column(rows, "total_seconds")
 
     def assert_same(self, found, expected, tolerance=1e-6):

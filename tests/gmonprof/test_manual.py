@@ -3,7 +3,7 @@ import re
 import shutil
 
 from case import Case
-from harness import GMONPROF, SOURCE
+from harness import GMONPROF, LIBRARY, SOURCE
 
 OPTION = r"--[a-z][a-z-]+"
 
@@ -40,9 +40,9 @@ class Manual(Case):
             self.assertIn(f"`{command}", (SOURCE / "docs/commands.md").read_text())
 
     def test_man_page_has_each_setting(self):
-        settings = re.findall(r'"(GMON_\w+)"', (SOURCE / "src/preload/os/settings.c").read_text())
-        self.assertEqual(set(re.findall(r"\.TP\n\.B (GMON_\w+)", read_manual("libgmonpreload.7"))),
-                         set(settings))
+        settings = set(re.findall(r"(?m)^GMON_\w+$", self.succeed("strings", "-d", LIBRARY).out)) - {"GMON_RUN"}
+        self.assertIn("GMON_HZ", settings)
+        self.assertEqual(set(re.findall(r"\.TP\n\.B (GMON_\w+)", read_manual("libgmonpreload.7"))), settings)
 
     def test_man_pages_render(self):
         self.need("groff")

@@ -1,4 +1,5 @@
 /* Fails to exec, then replaces itself, in each way that libc has.
+ * ends: 5
  * expect: before=440 after_failure=400 */
 #include "host.h"
 #include <sys/syscall.h>

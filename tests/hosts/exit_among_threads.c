@@ -1,4 +1,5 @@
 /* Named threads call exit at once while another is still running.
+ * ends: 3
  * expect: hot=400 */
 #include "host.h"
 BURNER(hot)

@@ -1,4 +1,5 @@
 /* Its one thread sleeps while a worker of the kernel's uses the CPU for it.
+ * needs: io_uring
  * expect: work=300 */
 #include "host.h"
 
@@ -8,7 +9,7 @@
 
 /* SINGLE_ISSUER and DEFER_TASKRUN. A completion would otherwise restart the sleep, and a sample
  * just then ends it, as docs/limits.md says. */
-enum { WAKES_NO_SLEEPER = 1 << 12 | 1 << 13 };
+enum { WAKES_NO_SLEEPER = 1 << 12 | 1 << 13, READS = 30 };
 
 BURNER(work)
 
@@ -23,7 +24,9 @@ int main(void)
     int source = open("/dev/urandom", O_RDONLY);
     int interrupted = 0;
 
-    for (int i = 0; ring >= 0 && i < 30; i++) {
+    if (queue == MAP_FAILED || request == MAP_FAILED)
+        return 1;
+    for (int i = 0; i < READS; i++) {
         *request = (struct io_uring_sqe){.opcode = IORING_OP_READ,
                                          .flags = IOSQE_ASYNC,
                                          .fd = source,
@@ -34,5 +37,10 @@ int main(void)
         interrupted += usleep(10000) != 0;
     }
     SHOW(interrupted);
+    syscall(SYS_io_uring_enter, ring, 0, READS, IORING_ENTER_GETEVENTS, NULL, 0);
+    const struct io_uring_cqe *replies = (const void *)(queue + setup.cq_off.cqes);
+    for (int i = 0; i < READS; i++)
+        if (replies[i].res <= 0)
+            return 2;
     work(300);
 }

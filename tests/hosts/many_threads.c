@@ -1,9 +1,12 @@
 /* Two thousand threads with the smallest stacks are alive at once.
+ * gently: -DTHREADS=50
  * expect: brief=1000 */
 #include "host.h"
 #include <limits.h>
 BURNER(brief)
-enum { THREADS = 2000 };
+#ifndef THREADS
+#define THREADS 2000
+#endif
 static pthread_barrier_t all_started;
 static void *work(void *unused)
 {

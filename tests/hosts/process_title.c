@@ -1,4 +1,5 @@
 /* Relies on how the kernel lays out its arguments, environment and auxiliary vector.
+ * ends: 1
  * expect: work=300 */
 #include "host.h"
 

@@ -18,7 +18,8 @@ static void forbid(unsigned call)
     };
     before(100);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    SHOW(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){4, steps}));
+    if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &(struct sock_fprog){4, steps}))
+        _exit(1);
 }
 int main(void)
 {

@@ -1,4 +1,5 @@
 /* Crashes, and must still die of SIGSEGV.
+ * ends: -11
  * expect: hot=500 */
 #include "host.h"
 BURNER(hot)

@@ -1,4 +1,5 @@
 /* Killed outright, as by the out-of-memory killer.
+ * ends: -9
  * expect: hot=500 */
 #include "host.h"
 BURNER(hot)

@@ -1,4 +1,5 @@
 /* Stopped the way a server is, with no handler of its own.
+ * ends: -15
  * expect: hot=500 */
 #include "host.h"
 BURNER(hot)

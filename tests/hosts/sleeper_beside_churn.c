@@ -1,7 +1,11 @@
 /* The main thread sleeps, with no retry on EINTR, while threads come and go.
+ * gently: -DMOST_PAIRS=25
  * expect: hot=500 */
 #include "host.h"
 #include <poll.h>
+#ifndef MOST_PAIRS
+#define MOST_PAIRS 2000
+#endif
 BURNER(hot)
 static volatile int stop;
 static void *nothing(void *unused)
@@ -10,7 +14,7 @@ static void *nothing(void *unused)
 }
 static void *churn(void *unused)
 {
-    while (!stop)
+    for (int i = 0; i < MOST_PAIRS && !stop; i++)
         run_threads(2, nothing);
     return unused;
 }

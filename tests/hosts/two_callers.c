@@ -1,4 +1,5 @@
 /* One callee, cheap from one caller and costly from the other.
+ * ends: 3
  * expect: hot=800 cheap_caller=200 costly_caller=600 main=800 */
 #include "host.h"
 BURNER(hot)

@@ -1,4 +1,5 @@
 /* Leaves without running destructors.
+ * ends: 5
  * expect: hot=500 */
 #include "host.h"
 BURNER(hot)

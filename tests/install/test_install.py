@@ -80,7 +80,7 @@ class Install(Case):
         self.use(self.dir / "prefix")
 
     def test_debian_packages(self):
-        self.need("dh", "lintian")
+        self.need("dh", "lintian", "unshare")
         self.unpack()
         self.shell("cp -r contrib/debian . && dpkg-buildpackage -us -uc", cwd=self.sources)
         shutil.rmtree(self.sources)
@@ -90,7 +90,7 @@ class Install(Case):
         self.assertTrue(list(self.dir.glob(f"gmonpreload_{version}_*.deb")))
 
         if self.execute("unshare", "--mount", "true").status:
-            self.skipTest("installing without changing this system needs root, and a mount namespace")
+            self.skipTest("the kernel refuses a mount namespace")
         bare = "cd .. && LD_PRELOAD=libgmonpreload.so ../burn 300"
         script = f"""
             mkdir layers && mount -t tmpfs none layers

@@ -1,11 +1,13 @@
 """Builds a port as a user would, and checks the profile of tests/ports/workload.c."""
-import os
 import shutil
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
-from harness import SOURCE, TESTS, Case, execute, self_ms
+from harness import TESTS, Case, execute, self_ms
+from offers import assert_still_offered, port_offers
+from sources import configure_script
 
 PORTS = TESTS / "ports"
 CALLS = {"frame": 100, "draw": 100, "heavy": 100, "light": 100, "first_target": 100, "second_target": 200,
@@ -15,8 +17,7 @@ QEMU = "-nic", "none", "-display", "none", "-monitor", "none"
 
 def install_port(directory, port, host, *options, env=None):
     """Returns the prefix."""
-    configure = os.path.relpath(SOURCE / "configure", directory)
-    for command in ([configure, f"--host={host}", f"--with-port={port}", f"--prefix={directory}/prefix",
+    for command in ([configure_script(directory), f"--host={host}", f"--with-port={port}", f"--prefix={directory}/prefix",
                      "--enable-werror", *options], ["make", "-j2", "install"]):
         result = execute(command, directory, env)
         assert result.status == 0, result.out + result.err
@@ -27,6 +28,7 @@ class PortCase(Case):
     port = host = None
     options = ()  # for configure
     programs = ()  # besides the compiler
+    hottest_stacks = {("draw", "heavy"), ("frame", "light")}  # their last two frames
 
     @classmethod
     def setUpClass(cls):
@@ -51,6 +53,9 @@ class PortCase(Case):
     def emulate(self, *command):
         return self.succeed("timeout", "60", *command)
 
+    def check_offers(self):
+        assert_still_offered(self, f"port {self.port}", port_offers(self))
+
     def assert_three_to_one(self, times):
         total = sum(times.values())
         self.assertAlmostEqual(100 * times["heavy"] / total, 75, delta=3)
@@ -68,8 +73,13 @@ class PortCase(Case):
         self.assertEqual(self.gmonprof("report", "--exe", program, path).err, "")
         stacks = self.stacks("--exe", program, path)
         self.assert_three_to_one(self_ms(stacks))
-        self.assertEqual({stack[-2:] for stack in stacks if stack[-1] in ("heavy", "light")} - {("[cut]", "heavy"),
-                         ("[cut]", "light")}, {("draw", "heavy"), ("frame", "light")})
+        hottest = Counter()
+        for stack, ms in stacks.items():
+            if stack[-1] in ("heavy", "light"):
+                hottest[stack[-2:]] += ms
+        self.assertLessEqual(set(hottest), self.hottest_stacks | {("[cut]", "heavy"), ("[cut]", "light")})
+        for stack in self.hottest_stacks:
+            self.assertGreater(hottest[stack], 0.9 * self_ms(stacks)[stack[-1]], hottest)
         report = self.report("--exe", program, path)
         self.assertGreater(report["summary"]["samples"], 1000)
         if counts_calls:

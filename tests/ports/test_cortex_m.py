@@ -66,6 +66,9 @@ class CortexM3(Mps2):
         self.assertAlmostEqual(heavy, 75, delta=delta)
         self.assertAlmostEqual(light, 25, delta=delta)
 
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
+
     def test_samples_to_a_uart_with_4_kib(self):
         self.check_recording(self.run_workload("-DBUFFER_SIZE=4096"), "serial.log", False)
 
@@ -74,6 +77,7 @@ class CortexM3(Mps2):
         self.check_gprof(program, "gmon.out", True)
         self.check_recording(program, "gmon.out.rec", True)
         self.gmonprof("merge", "--exe", program, "-o", "merged.rec", "gmon.out.rec", "gmon.out.rec")
+        self.assert_near(self.stacks("merged.rec").total(), 2 * self.stacks("--exe", program, "gmon.out.rec").total(), 0.001)
         self.assertEqual(self.stacks("merged.rec"), self.stacks("--exe", program, "gmon.out.rec", "gmon.out.rec"))
 
     def test_a_full_table_loses_detail_and_no_time(self):

@@ -3,8 +3,9 @@ import csv
 import re
 from collections import Counter
 
-from harness import SOURCE, Case, inclusive_ms
+from harness import Case, inclusive_ms
 from portcase import PORTS, QEMU, PortCase
+from sources import configure_script
 
 HOST = "sh4-linux-gnu"
 # Debian's compiler makes wrong code above -O0.
@@ -61,6 +62,9 @@ class R2d(PortCase):
         self.assertEqual(pairs.total(), self.report("--exe", program, path)["summary"]["samples"])
         self.assertAlmostEqual(100 * pairs["draw", "heavy"] / pairs.total(), 75, delta=3)
         self.assertAlmostEqual(100 * pairs["frame", "light"] / pairs.total(), 25, delta=3)
+
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
 
     def test_samples_go_to_the_console_when_no_file_opens(self):
         program = self.boot("run_workload.c", self.workload())
@@ -124,7 +128,7 @@ class R2d(PortCase):
 
 class Configure(Case):
     def refusal(self, **env):
-        result = self.execute(SOURCE / "configure", "--host=sh-elf", "--with-port=dreamcast", env=env)
+        result = self.execute(configure_script(self.dir), "--host=sh-elf", "--with-port=dreamcast", env=env)
         self.assertNotEqual(result.status, 0)
         return result.err
 

@@ -72,6 +72,9 @@ class Integrator(PortCase):
 
 
 class Embox(Integrator):
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
+
     def test_the_installed_module_has_every_file_that_it_names(self):
         for folder in self.module, self.module / "example":
             sources = re.findall(r"^\s*source (.*)", (folder / "Mybuild").read_text(), re.M)

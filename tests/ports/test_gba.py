@@ -24,6 +24,9 @@ class Gba(PortCase):
         self.assertEqual(text, "workload ok\nhandler ok\n")
         return program
 
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
+
     def test_thumb(self):
         self.check_recording(self.run_workload("-mthumb"), "app.sav", False)
 

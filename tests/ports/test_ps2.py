@@ -1,9 +1,11 @@
 """The PlayStation 2 port but for its SDK adapter, as MIPS III n32 code on QEMU's Malta board."""
+import json
 import re
 import struct
 
-from harness import SOURCE, execute, self_ms
+from harness import SOURCE, self_ms
 from portcase import CALLS, QEMU, PortCase, install_port
+from sources import configure_script
 
 CPU = "-march=mips3", "-mabi=n32", "-mno-abicalls", "-fno-pic", "-G0", "-ffreestanding", "-O2"
 ENTRY_OFFSET = 24
@@ -13,6 +15,7 @@ INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("lib", "contrib/common", "con
 class Ps2(PortCase):
     port, host, programs = "ps2", "mipsel-linux-gnu", ["qemu-system-mips64el"]
     options = "--without-sdk", "CFLAGS=-O2 -g -march=mips3"
+    hottest_stacks = {("[cut]", "heavy"), ("[cut]", "light")}  # the SDK's alarm gives no link register
 
     def boot(self, scenario, *flags, extra=()):
         """Returns the program. The files that it sent over the UART are then in the directory."""
@@ -33,8 +36,16 @@ class Ps2(PortCase):
             (self.dir / name).write_bytes(bytes.fromhex(digits))
         return program
 
-    def test_control_api_and_callers(self):
-        self.check_recording(self.boot("control_api"), "serial.log", True)
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
+
+    def test_control_api_with_callers_from_counts_alone(self):
+        program = self.boot("control_api")
+        self.check_recording(program, "serial.log", True)
+        for callee, caller in ("heavy", "draw"), ("light", "frame"):
+            function, = json.loads(self.gmonprof("callers", "--json", "--exe", program, callee, "serial.log").out)["functions"]
+            self.assertEqual([(row["name"], row["calls"], row["seconds"]) for row in function["callers"] if row.get("calls")],
+                             [(caller, 100, 0)])
 
     def test_start_up_and_exit_hooks(self):
         program = self.boot("whole_run")
@@ -85,6 +96,6 @@ class Ps2(PortCase):
         self.assertIn("swc1", self.succeed(f"{self.host}-objdump", "--disassemble=_mcount", prefix / "lib/libgmonport.a").out)
 
     def test_a_missing_sdk_is_named(self):
-        result = execute([SOURCE / "configure", f"--host={self.host}", "--with-port=PS2"], self.dir, {"PS2SDK": "/no where"})
+        result = self.execute(configure_script(self.dir), f"--host={self.host}", "--with-port=PS2", env={"PS2SDK": "/no where"})
         self.assertNotEqual(result.status, 0)
         self.assertIn("PS2SDK must name an installed ps2sdk, but there is no /no where/", result.err)

@@ -112,6 +112,9 @@ class Spu(PortCase):
         self.tool("ar", "x", self.prefix / "lib/libgmonport.a", "libgmonport_a-channels.o")
         return self.work / "libgmonport_a-channels.o"
 
+    def test_offers_all_that_was_released(self):
+        self.check_offers()
+
     def test_the_assembly_has_what_the_machine_stands_in_for(self):
         self.assertTrue(self.spu_code(self.channels_object(), ".text"))
         self.assertEqual(self.symbols(self.channels_object()),

@@ -2,6 +2,9 @@
 
 expect:  inclusive CPU time of functions in milliseconds, true to within a quarter
 warns:   the only messages that the library may print, as a pattern
+ends:    its exit status if that is not 0, or minus the signal that kills it
+needs:   what the kernel must allow, as kernel_allows.c names it
+gently:  compiler flags for fewer threads, at rates where each has a fast timer or a perf event
 flags:   for the compiler
 library: a shared library to build from the same file, and its flags
 """
@@ -12,10 +15,15 @@ from harness import LIBRARY, TESTS, Case, inclusive_ms
 HOSTS = {path.stem: path for path in sorted((TESTS / "hosts").glob("*.c*")) if path.name[0] != "."}
 TOLERANCE = 0.25
 NEGLIGIBLE_MS = 40
+FASTEST_TICK_HZ = 1000
 
 
 def directives(name, kind):
     return re.findall(rf"\* {kind}: (.*?)(?: \*/)?$", HOSTS[name].read_text(), re.M)
+
+
+def ending(name):
+    return int(*directives(name, "ends"))
 
 
 def for_each(names):
@@ -30,18 +38,31 @@ def for_each(names):
 class HostCase(Case):
     slack_ms = 0
 
-    def build(self, name, compiler=None):
+    def build(self, name, compiler=None, gently=False):
+        for feature in directives(name, "needs"):
+            self.need_kernel(feature)
         for line in directives(name, "library"):
             output, *flags = line.split()
             (self.dir / output).parent.mkdir(exist_ok=True)
             self.compile(HOSTS[name], "-shared", "-fPIC", *flags, compiler=compiler, output=output)
-        self.compile(HOSTS[name], *" ".join(directives(name, "flags")).split(), compiler=compiler)
+        flags = directives(name, "flags") + directives(name, "gently") * gently
+        self.compile(HOSTS[name], *" ".join(flags).split(), compiler=compiler)
         return f"./{name}"
 
-    def need_perf_events(self):
-        self.need("perf")
-        if self.execute("perf", "stat", "-e", "task-clock:u", "true").status:
-            self.skipTest("the kernel refuses perf events")
+    def kernel_allows(self, feature):
+        status = self.execute(self.compile("preload/kernel_allows.c"), feature).status
+        self.assertIn(status, (0, 1), feature)
+        return status == 0
+
+    def need_kernel(self, feature):
+        if not self.kernel_allows(feature):
+            self.skipTest(f"the kernel refuses {feature}")
+
+    def run_bare(self, name):
+        """A host that gave up early would do the same under the profiler, and prove nothing."""
+        bare = self.execute(f"./{name}")
+        self.assertEqual(bare.status, ending(name), bare.out + bare.err)
+        return bare
 
     def under_strace(self, *arguments, **settings):
         """Profiles the command that ends `arguments`. The trace goes to the file `trace`."""
@@ -61,7 +82,12 @@ class HostCase(Case):
 
     def assert_true_to(self, name):
         pairs = re.findall(r"(\w+)=(\d+)", directives(name, "expect")[0])
+        self.assertTrue(pairs, f"{name} expects nothing")
         self.assert_times({function: int(ms) for function, ms in pairs})
+
+    def assert_outran_the_tick(self, summary):
+        """A CPU-time timer runs beside each perf event, so only the rate shows that the event fired."""
+        self.assertGreater(summary["samples"], 2 * FASTEST_TICK_HZ * summary["sampled_seconds"])
 
     def assert_told(self, result, text):
         self.assertRegex(result.err, f"(?m)^gmonpreload: .*{text}")

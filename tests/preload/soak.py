@@ -1,43 +1,45 @@
-"""Runs the hosts at 10 kHz until they have taken enough samples. Usage: soak.py [SAMPLES]"""
+"""Runs the hosts on the perf clock at 10 kHz, round after round, and starts none after SOAK_SECONDS."""
 import itertools
-import sys
+import os
+import time
+from collections import Counter
 
-from hosts import HOSTS, HostCase
+import watchdog
+from hosts import HOSTS, HostCase, directives
 
-
-def prepare(name):
-    case = HostCase()
-    case.setUp()
-    program = case.build(name)
-    return case, program, case.execute(program)
-
-
-def soak(case, program, bare):
-    profiled = case.preload(program, env={"GMON_CLOCK": "perf", "GMON_HZ": 10000})
-    case.assert_unharmed(profiled, bare)
-    samples = case.report()["summary"]["samples"]
-    for file in case.dir.glob("gmon.*"):
-        file.unlink()
-    return samples
+SECONDS = int(os.environ.get("SOAK_SECONDS", 420))
+SETTINGS = {"GMON_CLOCK": "perf", "GMON_HZ": 10000}
 
 
-def main(wanted=10_000_000):
-    hosts = {name: prepare(name) for name in HOSTS}
-    samples = failures = 0
-    for number in itertools.count(1):
-        for name, host in hosts.items():
-            try:
-                samples += soak(*host)
-            except AssertionError as failure:
-                failures += 1
-                print(f"{name}: {failure}")
-        print(f"round {number}: {samples:,} samples, {failures} failures", flush=True)
-        if samples >= int(wanted) or not samples:
-            break
-    for case, _, _ in hosts.values():
-        case.doCleanups()
-    return bool(failures)
+class Soak(HostCase):
+    def prepare(self, name):
+        host = HostCase()
+        host.setUp()
+        self.addCleanup(host.doCleanups)
+        program = host.build(name, gently=True)
+        return host, program, host.run_bare(name)
 
+    def soak(self, name, host, program, bare):
+        for file in host.dir.glob("gmon.*"):
+            file.unlink()
+        profiled = host.preload(program, env=SETTINGS)
+        self.assert_unharmed(profiled, bare)
+        summary = host.report()["summary"]
+        self.assertEqual(summary["clock"], "perf")
+        if not directives(name, "warns"):
+            self.assertNotIn("gmonpreload", profiled.err)
+        return {key: summary[key] for key in ("samples", "sampled_seconds")}
 
-if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    def test_hosts_are_unharmed(self):
+        self.need_kernel("perf events")
+        deadline, hosts, totals = time.monotonic() + SECONDS, {}, Counter()
+        names = [name for name in HOSTS if all(map(self.kernel_allows, directives(name, "needs")))]
+        for name in itertools.cycle(names):
+            watchdog.announce(f"soak of {name}")
+            with self.subTest(name):
+                hosts[name] = hosts.get(name) or self.prepare(name)
+                totals.update(self.soak(name, *hosts[name]), runs=1)
+            if time.monotonic() > deadline:
+                break
+        print(f"# {totals['samples']:,} samples in {totals['runs']} runs of {len(hosts)} hosts, out of {len(HOSTS)}")
+        self.assert_outran_the_tick(totals)

@@ -1,6 +1,6 @@
 """Cross-builds the library and runs hosts under qemu-user."""
 from aarch64 import TARGET, EmulatedCase, cross_build
-from hosts import HOSTS, HostCase, for_each
+from hosts import HOSTS, HostCase, ending, for_each
 
 # The others exec, or need what qemu-user lacks or a library that is not unpacked.
 EMULATED = """alternate_stack before_main busy_handler closes_fds coroutines deep_recursion
@@ -17,6 +17,7 @@ class Aarch64(EmulatedCase, HostCase):
         program = self.build(name, f"{TARGET}-{'g++' if HOSTS[name].suffix == '.cc' else 'gcc'}")
         profiled = self.emulate(program, f"LD_PRELOAD={cross_build()}", *variables)
         self.assert_unharmed(profiled, self.emulate(program))
+        self.assertEqual(profiled.status, ending(name))
         self.assert_true_to(name)
 
     def test_stacks_are_whole(self):

@@ -1,10 +1,11 @@
 """The profile is kept however the host ends, and the user is told when it cannot be."""
 import os
 import resource
+import signal
 import subprocess
 
 from harness import GMONPROF, LIBRARY, clean_environment
-from hosts import HostCase, for_each
+from hosts import HostCase, ending, for_each
 
 
 class EndsCase(HostCase):
@@ -36,7 +37,7 @@ class Deaths(EndsCase):
         self.assert_gprof_reads()
 
     def test_record_writes_gmon_out(self):
-        self.execute(GMONPROF, "record", "--", self.program, "kill")
+        self.assertEqual(self.execute(GMONPROF, "record", "--", self.program, "kill").status, -signal.SIGKILL)
         self.assert_gprof_reads()
 
 
@@ -49,10 +50,11 @@ class Resources(EndsCase):
 
     def in_tmpfs(self, options, script):
         """Runs a script in a small file system that nobody else sees."""
+        self.need("unshare", "mount")
         (self.dir / "disk").mkdir(exist_ok=True)
         mount = ["unshare", "-rm", "sh", "-c", f"mount -t tmpfs -o {options} none disk && $0"]
         if self.execute(*mount, "true").status:
-            self.skipTest("cannot mount a tmpfs")
+            self.skipTest("the kernel refuses a mount namespace")
         (self.dir / "script").write_text(f"cd disk; {script}")
         return self.execute(*mount, "sh script")
 
@@ -87,7 +89,8 @@ class Resources(EndsCase):
             self.assert_told(self.preload(self.program), "another run is using it")
         self.assertEqual(first.returncode, 0)
         self.assertEqual(self.report("gmon.rec")["summary"]["command"], "cat")
-        self.assert_times({"hot": 200}, *self.dir.glob("gmon.rec.*"))
+        second, = self.dir.glob("gmon.rec.*")
+        self.assert_times({"hot": 200}, second)
 
     def test_directory_that_is_removed(self):
         (self.dir / "gone").mkdir()
@@ -98,7 +101,7 @@ class Resources(EndsCase):
 
 class Honesty(HostCase):
     def summary(self, host, **settings):
-        self.preload(self.build(host), env=settings)
+        self.profile(self.build(host), env=settings, status=ending(host))
         return self.report()["summary"]
 
     def test_sampled_share(self):
@@ -114,12 +117,12 @@ class Honesty(HostCase):
 
     def test_dropped_stacks(self):
         limit = (16 << 10, 16 << 10)
-        result = self.preload(self.build("deep_recursion"), env={"GMON_DEPTH": 1000},
+        result = self.profile(self.build("deep_recursion"), env={"GMON_DEPTH": 1000},
                               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
         self.assert_told(result, "is full")
         self.assertGreater(self.report()["summary"]["dropped_stacks"], 0)
 
     def test_thread_names(self):
-        self.preload(self.build("exit_among_threads"))
+        self.profile(self.build("exit_among_threads"), status=ending("exit_among_threads"))
         for name in "first", "second":
             self.assert_times({"hot": 200}, "--thread", name)

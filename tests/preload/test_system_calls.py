@@ -2,6 +2,7 @@
 import errno
 import platform
 import re
+import time
 from collections import Counter, defaultdict
 
 from harness import LIBRARY, SOURCE
@@ -13,6 +14,7 @@ MMAP, FCNTL, TIMER_CREATE, TIMER_SETTIME, RT_TGSIGQUEUEINFO, PERF_EVENT_OPEN = (
 
 # A call that is made for each sample is failed this often, and then only its last few times.
 MOST_TURNS = 14
+WORK_MS, TASKS = 60, 3  # of whole_life.c
 
 
 class FailedCalls(HostCase):
@@ -28,24 +30,38 @@ class FailedCalls(HostCase):
             self.skipTest("fail_call.c knows the registers of x86-64 only")
         self.compile("preload/fail_call.c")
         bare = self.execute(self.compile("preload/whole_life.c"))
+        self.assertEqual(bare.status, 3)
         calls = Counter(self.run_failing(clock, -1, 0)[1])
         if only:
             calls = {number: calls[str(number)] for number in only}
         self.assertGreater(min(calls.values()), 0)
+        quiet_failures = 0
         for number, count in calls.items():
             for nth in sorted({*range(1, count + 1)[:MOST_TURNS], *range(1, count + 1)[-3:]}):
                 with self.subTest(f"call {number}, turn {nth}"):
-                    result, _ = self.run_failing(clock, number, nth)
+                    start = time.monotonic()
+                    result, made = self.run_failing(clock, number, nth)
+                    most_s = TASKS * (time.monotonic() - start) if clock == "wall" else result.cpu_s
                     self.assert_unharmed(result, bare)
+                    # How often a call is made varies, so a late turn may not come.
+                    self.assertEqual(f"{number}*" in made, sum(call.rstrip("*") == str(number) for call in made) >= nth)
                     if "gmonpreload: " not in result.err:
-                        self.assertTrue((self.dir / "gmon.out").exists())
-                        self.assertTrue(40 < sum(self.stacks().values()) < 60_000)
+                        quiet_failures += f"{number}*" in made
+                        self.check_profile(most_s)
+        self.assertGreater(quiet_failures, 0)
+
+    def check_profile(self, most_s):
+        """With no message it must have all the work, and no more time than the run took."""
+        self.assertTrue((self.dir / "gmon.out").exists())
+        total_ms = self.stacks().total()
+        self.assertGreater(total_ms, 0.9 * WORK_MS)
+        self.assertLess(total_ms, 1000 * most_s)
 
     def test_default_clock(self):
         self.fail_each("auto")
 
     def test_perf_clock(self):
-        self.need_perf_events()
+        self.need_kernel("perf events")
         self.fail_each("perf", only=[MMAP, FCNTL, PERF_EVENT_OPEN])
 
     def test_wall_clock(self):

@@ -1,5 +1,6 @@
 """Counts under QEMU's user mode, on each machine."""
 import re
+import shutil
 from collections import Counter
 
 from guests import ENTRIES, GuestCase
@@ -44,7 +45,7 @@ class Machine:
 
     def test_exact_counts_of_a_static_program(self):
         self.check_exact("-static")
-        self.assertLessEqual(set(self.instructions(by="modules")), {"known"})
+        self.assertEqual(set(self.instructions(by="modules")), {"known"})
 
     def test_default_bursts_are_within_two_points(self):
         program = self.build("known.c")
@@ -122,3 +123,8 @@ class Powerpc(Machine, GuestCase):
 class Aarch64OnQemu10(Aarch64):
     emulator = BUILD / "qemu10/bin/qemu-execve-aarch64"  # from tools/fetch-qemu-10, which needs micromamba
     named_emulator = emulator, "-L", "/usr/aarch64-linux-gnu"
+
+    def setUp(self):
+        if not self.emulator.exists() and not shutil.which("micromamba"):
+            self.skipTest("there is no micromamba to fetch QEMU 10")
+        super().setUp()

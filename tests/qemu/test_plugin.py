@@ -32,7 +32,7 @@ class ByHand(GuestCase):
 
     def test_a_full_recording_loses_detail_and_no_instructions(self):
         program = self.build("known.c")
-        self.emulate("period=1", program)
+        self.assertEqual(self.emulate("period=1", program).status, 0)
         whole = sum(self.instructions().values())
         result = self.emulate("period=1", program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, [80000] * 2))
         self.assertEqual(result.status, 0)
@@ -132,6 +132,9 @@ class Processes(GuestCase):
         self.build("known.c").chmod(0o4755)
         self.count_all("env", "./known")
         self.assertNotIn("spin", self.instructions())
+        (self.dir / "known").chmod(0o755)
+        self.count_all("env", "./known")
+        self.assertIn("spin", self.instructions())
 
     def test_hundreds_of_threads(self):
         self.count_all(self.build("lives.c"), "many threads")

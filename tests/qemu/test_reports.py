@@ -13,6 +13,7 @@ class Reports(GuestCase):
         self.program = self.build("known.c")
         self.count_all(self.program)
         self.totals = self.instructions()
+        self.assertLessEqual(set(ENTRIES), set(+self.totals))
 
     def assert_agrees(self, found):
         self.assertEqual({name: found[name] for name in ENTRIES}, {name: self.totals[name] for name in ENTRIES})
@@ -59,6 +60,7 @@ class Reports(GuestCase):
 
     def test_merge_adds_branches(self):
         once = self.feedback(self.program).branches
+        self.assertTrue(once)
         self.record(self.program, options=["--period", 1, "-o", "second"])
         for filters in (), ("--module", "known"):
             self.gmonprof("merge", *filters, ".", "second", "-o", "both")

@@ -16,7 +16,7 @@ class Record(Case):
         self.assertEqual(run[:3], (7, "in", "--hz -- é\n"))
 
     def test_options_reach_the_library(self):
-        self.record("-o", "a b/c", "--hz", "100", "--clock", "THREAD", "--", self.compile("spine/burn.c"), 100)
+        self.gmonprof("record", "-o", "a b/c", "--hz", "100", "--clock", "THREAD", "--", self.compile("spine/burn.c"), 100)
         summary = self.report("a b/c")["summary"]
         self.assertEqual((summary["hz"], summary["clock"]), (100, "thread"))
 

@@ -18,6 +18,7 @@ class Settings(Case):
                             ("GMON_START", "later"), ("GMON_MEMORY", "1.5"), ("GMON_VERBOSE", "loud"),
                             ("GMON_DIR", "d" * 5000)]:
             with self.subTest(name=name, value=value[:20]):
+                (self.dir / "gmon.rec").unlink(missing_ok=True)
                 self.assertRegex(self.run_with(**{name: value}), rf"\Agmonpreload: {name}[ -~]*\n\Z")
                 summary = self.report()["summary"]
                 self.assertEqual((summary["hz"], summary["clock"]), (250, "itimer"))
@@ -39,7 +40,7 @@ class Settings(Case):
         self.assertRegex(self.run_with(GMON_VERBOSE=1), r"wrote \S+/gmon.out and \S+/gmon.rec")
 
     def test_prefix_names_each_process_by_pid(self):
-        self.preload(self.compile("hosts/fork_child.c"), env={"GMON_OUT_PREFIX": "prof"})
+        self.profile(self.compile("hosts/fork_child.c"), env={"GMON_OUT_PREFIX": "prof"})
         pids = {row["pid"] for row in self.report("--by", "process")["processes"]}
         self.assertEqual({path.name for path in self.dir.glob("prof*")}, {f"prof.{pid}" for pid in pids})
         self.assertEqual(list(self.dir.glob("gmon.out*")), [])

@@ -10,9 +10,8 @@
 enum { COUNT_HZ = 160000000, LINE_STATUS = 5, IS_READY = 0x20 };
 
 void board_print(const char *line);
-void board_interrupt(uint32_t pc, uint32_t link);
+void board_interrupt(uint32_t pc);
 
-bool board_hides_link;
 unsigned board_wrong_pc_period;
 bool board_timer_is_on;
 
@@ -52,13 +51,14 @@ static void interrupt_after(uint32_t ticks)
     WRITE_REGISTER(11, (uint32_t)gmon_port_ticks() + ticks);
 }
 
-void board_interrupt(uint32_t pc, uint32_t link)
+/* Passes no link register, since the SDK's alarm has none to give. */
+void board_interrupt(uint32_t pc)
 {
     static unsigned ticks;
 
     if (board_wrong_pc_period && ++ticks % board_wrong_pc_period == 0)
         pc = ticks & 4;
-    interrupt_after(board_timer_is_on ? gmon_ps2_tick(pc, board_hides_link ? 0 : link) : ~0U >> 1);
+    interrupt_after(board_timer_is_on ? gmon_ps2_tick(pc, 0) : ~0U >> 1);
 }
 
 int gmon_port_start_timer(void)

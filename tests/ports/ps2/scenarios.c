@@ -3,7 +3,7 @@
 
 #include <gmon_ps2.h>
 
-extern bool board_hides_link, board_timer_is_on;
+extern bool board_timer_is_on;
 extern unsigned board_wrong_pc_period;
 extern const struct gmon_files board_files;
 
@@ -35,10 +35,8 @@ __attribute__((unused)) static void control_api(void)
     workload_run(&(struct gmon_settings){0}, "gmon.out");
 }
 
-/* As under the SDK, whose alarm gives no link register. */
 __attribute__((unused)) static void whole_run(void)
 {
-    board_hides_link = true;
     __gprof_init();
     run_frames();
     __gprof_cleanup();

@@ -39,7 +39,6 @@ interrupt:
     sd $2, 128($sp)
     sd $3, 136($sp)
     mfc0 $4, $14
-    move $5, $31
     jal board_interrupt
     nop
     ld $2, 128($sp)
