@@ -341,26 +341,46 @@ endif
 
 TEST_EXTENSIONS = .py
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
-PY_LOG_DRIVER = $(LOG_DRIVER)
-PY_LOG_COMPILER = python3 $(srcdir)/tests/support/tap.py
+LOG_COMPILER = python3 -B $(srcdir)/tests/support/watchdog.py
+PY_LOG_DRIVER = $(LOG_DRIVER) --ignore-exit
+PY_LOG_COMPILER = python3 -B $(srcdir)/tests/support/tap.py
 AM_TESTS_ENVIRONMENT = export GMON_BUILD='$(abs_builddir)' CK_TAP_LOG_FILE_NAME=-;
 TESTS =
+slow_tests =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 EXTRA_DIST += tests
+CLEANFILES += tests-started.log
+
+# On all processors, unless make was told how many.
+AM_MAKEFLAGS = $(if $(filter check%,$(MAKECMDGOALS)),$(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc)))
 
 if WITH_GMONPROF
 include tests/install/local.am
-include tests/spine/local.am
 include tests/preload/local.am
+include tests/spine/local.am
 include tests/gmonprof/local.am
 include tests/counting/local.am
 include tests/ports/local.am
 include tests/qemu/local.am
+include tests/released/local.am
+
+# TESTS is what `make check` runs. These take too long for it.
+other_tests = $(install_tests) $(port_tests) $(slow_tests) $(qemu_tests)
+
+.PHONY: check-all check-install check-ports check-qemu check-slow
+check-all: chosen_tests = $(other_tests) $(TESTS)
+check-install: chosen_tests = $(install_tests)
+check-ports: chosen_tests = $(port_tests)
+check-qemu: chosen_tests = $(qemu_tests)
+check-slow: chosen_tests = $(slow_tests)
+check-all check-install check-ports check-qemu check-slow:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(chosen_tests)'
 
 # What the tests build for themselves, and keep between runs.
 clean-local:
 	rm -rf aarch64 spu-toolchain
+	rm -f $(other_tests:.py=.log) $(other_tests:.py=.trs)
 include docs/local.am
 endif
 
