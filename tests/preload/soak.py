@@ -9,6 +9,7 @@ from hosts import HOSTS, HostCase, directives
 
 SECONDS = int(os.environ.get("SOAK_SECONDS", 420))
 SETTINGS = {"GMON_CLOCK": "perf", "GMON_HZ": 10000}
+CANNOT_OPEN_EVENTS = {"no_descriptors_left"}
 
 
 class Soak(HostCase):
@@ -26,8 +27,7 @@ class Soak(HostCase):
         self.assert_unharmed(profiled, bare)
         summary = host.report()["summary"]
         self.assertEqual(summary["clock"], "perf")
-        if not directives(name, "warns"):
-            self.assertNotIn("gmonpreload", profiled.err)
+        self.assertEqual("perf clock is refused" in profiled.err, name in CANNOT_OPEN_EVENTS, profiled.err)
         return {key: summary[key] for key in ("samples", "sampled_seconds")}
 
     def test_hosts_are_unharmed(self):
