@@ -35,8 +35,8 @@ def elapsed(command, env=None):
 
 
 def build(source, output, *flags):
-    run(["gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/lib", "-iquote",
-         SOURCE / "src/preload", TESTS / "bench" / source, *flags, "-o", output])
+    run(["gcc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/include", f"-I{SOURCE}/lib",
+         "-iquote", SOURCE / "src/preload", TESTS / "bench" / source, *flags, "-o", output])
     return str(Path(output).resolve())
 
 

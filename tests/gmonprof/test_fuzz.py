@@ -11,7 +11,7 @@ from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, program_of_ke
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
 SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c", "src/gmonprof/input/port_parts.c",
-           "src/gmonprof/model/*.c", "src/gmonprof/symbols/*.c", "lib/*.c"]
+           "src/gmonprof/model/*.c", "src/gmonprof/symbols/*.c", "src/common/*.c", "lib/*.c"]
 
 
 class Fuzz(Case):
@@ -29,7 +29,7 @@ class Fuzz(Case):
             return
         libraries = self.succeed("pkg-config", "--cflags", "--libs", "glib-2.0", "libdw", "libelf", "zlib")
         self.succeed("clang", "-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-D_GNU_SOURCE",
-                     "-fno-sanitize-recover=all", f"-I{SOURCE}/lib", f"-I{SOURCE}/src/gmonprof",
+                     "-fno-sanitize-recover=all", *(f"-I{SOURCE}/{folder}" for folder in ("include", "lib", "src", "src/gmonprof")),
                      *(path for pattern in SOURCES for path in sorted(SOURCE.glob(pattern))),
                      TESTS / "gmonprof/fuzz_readers.c", *libraries.out.split(), "-liberty", "-lm",
                      "-o", self.fuzzer)

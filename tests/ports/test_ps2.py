@@ -9,7 +9,7 @@ from sources import configure_script
 
 CPU = "-march=mips3", "-mabi=n32", "-mno-abicalls", "-fno-pic", "-G0", "-ffreestanding", "-O2"
 ENTRY_OFFSET = 24
-INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("lib", "contrib/common", "contrib/ps2")]
+INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("include", "lib", "contrib/common", "contrib/ps2")]
 
 
 class Ps2(PortCase):

@@ -70,7 +70,7 @@ class Programs(HostCase):
 
     def test_make(self):
         objects = [f"{file.stem}.o" for file in SOURCE.glob("lib/*.c")]
-        self.compare("make", "-sBj2", f"VPATH={SOURCE}/lib", "CC=gcc", "CFLAGS=-O2", *objects)
+        self.compare("make", "-sBj2", f"VPATH={SOURCE}/lib", "CC=gcc", f"CFLAGS=-O2 -I{SOURCE}/include", *objects)
         self.assert_share("modules", "cc1", 50)
 
     def test_redis_stopped_with_sigterm(self):

@@ -95,7 +95,7 @@ class Case(unittest.TestCase):
         compiler = compiler or ("g++" if source.suffix == ".cc" else "gcc")
         self.need(compiler)
         output = self.dir / (output or source.stem)
-        self.succeed(compiler, "-O2", "-g", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/lib",
+        self.succeed(compiler, "-O2", "-g", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/include", f"-I{SOURCE}/lib",
                      source, *flags, "-o", output)
         return output
 

@@ -6,7 +6,7 @@
 #ifndef PRELOAD_CONTROL_H
 #define PRELOAD_CONTROL_H
 
-#include "gmonprof.h"
+#include "traces.h"
 
 #include <stdbool.h>
 
