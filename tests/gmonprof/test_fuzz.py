@@ -29,7 +29,8 @@ class Fuzz(Case):
             return
         libraries = self.succeed("pkg-config", "--cflags", "--libs", "glib-2.0", "libdw", "libelf", "zlib")
         self.succeed("clang", "-g", "-O1", "-fsanitize=fuzzer,address,undefined", "-D_GNU_SOURCE",
-                     "-fno-sanitize-recover=all", *(f"-I{SOURCE}/{folder}" for folder in ("include", "lib", "src", "src/gmonprof")),
+                     "-fno-sanitize-recover=all",
+                     *(f"-I{SOURCE}/{folder}" for folder in ("include", "lib", "src", "src/gmonprof")),
                      *(path for pattern in SOURCES for path in sorted(SOURCE.glob(pattern))),
                      TESTS / "gmonprof/fuzz_readers.c", *libraries.out.split(), "-liberty", "-lm",
                      "-o", self.fuzzer)

@@ -111,7 +111,7 @@ uint64_t gmon_out_arcs(const struct gmon_out *out, uint64_t from, uint64_t to)
 int main(void)
 {
     Suite *suite = suite_create("core");
-    TCase *cases[] = {table_cases(), merge_cases(), timer_cases(), hits_cases()};
+    TCase *cases[] = {table_cases(), merge_cases(), stopwatch_cases(), hits_cases()};
 
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
         tcase_set_timeout(cases[i], 120);

@@ -43,7 +43,7 @@ uint64_t gmon_out_arcs(const struct gmon_out *out, uint64_t from, uint64_t to);
 
 TCase *table_cases(void);
 TCase *merge_cases(void);
-TCase *timer_cases(void);
+TCase *stopwatch_cases(void);
 TCase *hits_cases(void);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "hash.h"
 
+#include <limits.h>
+
 #include "os/signal_safe.h"
 
 enum { EXAMPLES = 512, ANY_LIFETIME = 0 };
@@ -11,10 +13,9 @@ static _Atomic uint64_t examples[EXAMPLES];
 
 static uint64_t key_of(const struct thread *thread, uint64_t lifetime)
 {
-    const uintptr_t parts[] = {(uintptr_t)thread->routine,
-                               lifetime ? (uintptr_t)__builtin_clzll(lifetime) : 0};
+    uint64_t magnitude = lifetime ? (uint64_t)__builtin_clzll(lifetime) : 0;
 
-    return gmon_hash(1, parts, sizeof parts) >> 32;
+    return gmon_hash(magnitude << CHAR_BIT, &thread->routine, sizeof thread->routine) >> 32;
 }
 
 static void offer(uint64_t key, uint32_t arc)

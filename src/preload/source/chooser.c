@@ -47,7 +47,8 @@ void source_start_thread(struct thread *thread)
         !atomic_compare_exchange_strong(source_of(thread), &none, source))
         return;
     while (source->start_thread(thread) != 0 && source->fallback) {
-        source = *source_of(thread) = source->fallback;
+        source = source->fallback;
+        *source_of(thread) = source;
         if (!thread->routine)
             use(source);
     }

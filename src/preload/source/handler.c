@@ -56,17 +56,21 @@ static void sample_this_thread(const siginfo_t *info, const ucontext_t *context)
     }
 }
 
+static bool is_tick(int signal, const siginfo_t *info)
+{
+    return signal == SIGPROF ? info->si_code == SI_KERNEL
+                             : info->si_code != SI_TKILL && info->si_code != SI_USER;
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
     int host_errno = errno;
 
-    if (signal == SIGPROF && info->si_code == SI_KERNEL) {
+    if (is_tick(signal, info)) {
         sample_this_thread(info, context);
     } else if (signal == SIGPROF) { /* it was meant for the host */
         listener.on_hosts_sigprof();
         SYS(tgkill, SYS(getpid, 0), SYS(gettid, 0), SIGPROF);
-    } else if (info->si_code != SI_TKILL && info->si_code != SI_USER) {
-        sample_this_thread(info, context);
     } else if (libc_handler) {
         libc_handler(signal, info, context);
     }

@@ -135,7 +135,7 @@ START_TEST(ticks_convert_without_overflow)
 }
 END_TEST
 
-TCase *timer_cases(void)
+TCase *stopwatch_cases(void)
 {
     TCase *cases = tcase_create("timer");
 
