@@ -116,6 +116,15 @@ START_TEST(a_failing_sink_is_reported_and_left_alone)
 }
 END_TEST
 
+START_TEST(what_is_left_of_a_weight_goes_to_the_next_address)
+{
+    for (uint64_t i = 0; i < 100; i++)
+        ADD(f, 19 * MS / 10, APP(HOT + 4 * i), APP(MAIN));
+    out = gmon_out_of(f->header);
+    ck_assert_uint_eq(gmon_out_hits(&out, HOT, HOT + 400), 190);
+}
+END_TEST
+
 TCase *merge_cases(void)
 {
     TCase *cases = tcase_create("merge");
@@ -126,6 +135,7 @@ TCase *merge_cases(void)
     tcase_add_test(cases, cut_stacks_and_threads_hang_from_the_entry_point);
     tcase_add_test(cases, counts_pass_16_and_32_bits);
     tcase_add_test(cases, small_weights_are_not_rounded_away);
+    tcase_add_test(cases, what_is_left_of_a_weight_goes_to_the_next_address);
     tcase_add_test(cases, the_histogram_is_sparse);
     tcase_add_test(cases, a_failing_sink_is_reported_and_left_alone);
     return cases;

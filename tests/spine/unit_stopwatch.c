@@ -135,9 +135,37 @@ START_TEST(ticks_convert_without_overflow)
 }
 END_TEST
 
+START_TEST(a_reset_forgets_the_longest_call)
+{
+    enter(0, WORK, TOP);
+    leave(900, WORK, TOP);
+    gmon_counters_reset_all(f->header);
+    enter(0, WORK, TOP);
+    leave(20, WORK, TOP);
+    check(WORK, 1, 20, 20);
+    ck_assert_uint_eq(counter_of(WORK)->longest, 20);
+}
+END_TEST
+
+static uint32_t add_trace(const char *name, const char *file, uint32_t line)
+{
+    return gmon_traces_add(&f->arena, &(struct gmon_site){name, file, line, 0}, GMON_COUNTER_BLOCK);
+}
+
+START_TEST(a_trace_is_known_by_its_name_file_and_line)
+{
+    uint32_t first = add_trace("frame", "a.c", 1);
+
+    ck_assert_uint_eq(add_trace("frame", "a.c", 1), first);
+    ck_assert_uint_ne(add_trace("other", "a.c", 1), first);
+    ck_assert_uint_ne(add_trace("frame", "b.c", 1), first);
+    ck_assert_uint_ne(add_trace("frame", "a.c", 2), first);
+}
+END_TEST
+
 TCase *stopwatch_cases(void)
 {
-    TCase *cases = tcase_create("timer");
+    TCase *cases = tcase_create("stopwatch");
 
     tcase_add_checked_fixture(cases, set_up, tear_down);
     tcase_add_test(cases, the_hooks_cost_is_taken_out);
@@ -145,5 +173,7 @@ TCase *stopwatch_cases(void)
     tcase_add_test(cases, calls_beyond_the_shadow_stack_are_counted_and_charged_to_their_caller);
     tcase_add_loop_test(cases, any_sequence_of_hooks_keeps_the_books, 0, 3);
     tcase_add_test(cases, ticks_convert_without_overflow);
+    tcase_add_test(cases, a_reset_forgets_the_longest_call);
+    tcase_add_test(cases, a_trace_is_known_by_its_name_file_and_line);
     return cases;
 }

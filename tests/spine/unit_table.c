@@ -144,6 +144,35 @@ START_TEST(a_reader_runs_beside_the_writers)
 }
 END_TEST
 
+START_TEST(a_full_count_of_samples_stays_full_and_the_time_goes_on)
+{
+    struct fixture *f = fixture_new(1 << 16);
+    uint32_t arc = ADD(f, MS, {0x2000, f->program});
+
+    gmon_table_charge(&f->table, arc, MS, UINT32_MAX - 1);
+    gmon_table_charge(&f->table, arc, MS, 5);
+    ck_assert_uint_eq(((struct gmon_arc *)gmon_arena_at(&f->arena, arc))->samples, UINT32_MAX);
+    ck_assert_uint_eq(total_ms(f->header), 3);
+    fixture_free(f);
+}
+END_TEST
+
+START_TEST(a_reset_forgets_every_weight)
+{
+    struct fixture *f = fixture_new(1 << 16);
+
+    ADD(f, MS, {0x2000, f->program});
+    gmon_table_charge(&f->table, 0, MS, 1);
+    f->header->paused_weight = f->header->estimated_weight = MS;
+    gmon_tables_reset(f->header);
+    ck_assert_uint_eq(total_ms(f->header), 0);
+    ck_assert_uint_eq(f->header->dropped_samples, 0);
+    ck_assert_uint_eq(f->header->paused_weight, 0);
+    ck_assert_uint_eq(f->header->estimated_weight, 0);
+    fixture_free(f);
+}
+END_TEST
+
 TCase *table_cases(void)
 {
     TCase *cases = tcase_create("table");
@@ -154,5 +183,7 @@ TCase *table_cases(void)
     tcase_add_test(cases, the_flat_profile_outlasts_the_call_graph);
     tcase_add_test(cases, a_writer_killed_in_mid_claim_hides_no_later_chunk);
     tcase_add_test(cases, a_reader_runs_beside_the_writers);
+    tcase_add_test(cases, a_full_count_of_samples_stays_full_and_the_time_goes_on);
+    tcase_add_test(cases, a_reset_forgets_every_weight);
     return cases;
 }
