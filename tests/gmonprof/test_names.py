@@ -230,6 +230,13 @@ class Names(Case):
                                   if "area" in symbol])
             self.assertEqual(list(self.self_s("run")), [name])
 
+    def test_without_a_build_id_a_rebuild_of_the_same_size_is_noticed(self):
+        binary = self.build("-Wl,--build-id=none")
+        self.sample_hidden(binary)
+        self.assertEqual(self.outermost(), ({"hidden"}, ""))
+        os.utime(binary, (0, binary.stat().st_mtime + 1))
+        self.assertIn("libdemo.so was rebuilt", self.outermost()[1])
+
     def test_missing_or_rebuilt_binary_is_reported_and_not_used(self):
         for flag in ("-Wl,--build-id", "-Wl,--build-id=none"):
             binary = self.build(flag)

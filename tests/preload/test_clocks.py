@@ -95,6 +95,10 @@ class Clocks(HostCase):
         self.assertGreater(measured["hot"], 170)
         self.assertLess(measured["main"], elapsed_ms)
 
+    def test_wall_samples_work_that_waits_keep_interrupting(self):
+        self.profile(self.compile("preload/short_steps.c"), env={"GMON_CLOCK": "wall"})
+        self.assertGreater(inclusive_ms(self.stacks())["hot"], 300)
+
     def test_wall_harms_no_host(self):
         for name in "no_eintr", "every_child", "thread_endings", "many_threads":
             program = self.build(name, gently=True)

@@ -4,7 +4,7 @@ import resource
 import signal
 import subprocess
 
-from harness import GMONPROF, LIBRARY, clean_environment
+from harness import GMONPROF, LIBRARY, clean_environment, inclusive_ms
 from hosts import HostCase, ending, for_each
 
 
@@ -35,6 +35,12 @@ class Deaths(EndsCase):
         self.assert_unharmed(self.preload(self.program, way), self.execute(self.program, way))
         self.gmonprof("export", "--format", "gmon", "-o", "gmon.out")
         self.assert_gprof_reads()
+
+    def test_an_earlier_runs_gmon_out_does_not_pass_for_this_ones(self):
+        self.profile(self.program, "exit", status=7)
+        self.assertTrue((self.dir / "gmon.out").exists())
+        self.profile(self.program, "kill", status=-signal.SIGKILL)
+        self.assertFalse((self.dir / "gmon.out").exists())
 
     def test_record_writes_gmon_out(self):
         self.assertEqual(self.execute(GMONPROF, "record", "--", self.program, "kill").status, -signal.SIGKILL)
@@ -98,6 +104,18 @@ class Resources(EndsCase):
         self.assertEqual(result.status, 7)
         self.assert_told(result, "No such file")
 
+    def test_a_file_that_has_taken_the_recordings_name_is_not_cut(self):
+        self.profile("bash", "-c", "mv gmon.rec moved; head -c 1000000 /dev/zero >gmon.rec; exit")
+        self.assertEqual((self.dir / "gmon.rec").stat().st_size, 1000000)
+
+    def test_no_message_goes_to_a_file_that_the_host_made_its_stderr(self):
+        for script, told in ("", True), ("exec 2>../own;", False):
+            (self.dir / "gone").mkdir()
+            self.succeed("sh", "-c", f"LD_PRELOAD={LIBRARY} bash -c '{script} rm -r ../gone; exit' 2>../first",
+                         cwd=self.dir / "gone")
+            self.assertEqual("gmonpreload: " in (self.dir / "first").read_text(), told)
+        self.assertEqual((self.dir / "own").read_text(), "")
+
 
 class Honesty(HostCase):
     def summary(self, host, **settings):
@@ -110,6 +128,11 @@ class Honesty(HostCase):
         self.assert_near(summary["sampled_seconds"] + summary["estimated_seconds"],
                          summary["elapsed_seconds"], 0.15, "time accounted for")
         self.assertRegex(self.gmonprof("report").out, r"\d% of the CPU time was sampled")
+
+    def test_a_childs_short_threads_borrow_no_stack_of_its_parents(self):
+        self.profile(self.compile("preload/fork_after_threads.c"))
+        child, = self.dir.glob("gmon.rec.*")
+        self.assertGreater(inclusive_ms(self.stacks(child))["work"], 0)
 
     def test_cut_stacks(self):
         summary = self.summary("two_callers", GMON_DEPTH=2)
