@@ -80,6 +80,8 @@ libgmonpreload_so_SOURCES = \
 	src/preload/lifecycle/control.h \
 	src/preload/lifecycle/process_life.c \
 	src/preload/lifecycle/process_life.h \
+	src/preload/lifecycle/readers.c \
+	src/preload/lifecycle/readers.h \
 	src/preload/lifecycle/sandbox.c \
 	src/preload/lifecycle/sandbox.h \
 	src/preload/lifecycle/start.c \
@@ -91,6 +93,7 @@ libgmonpreload_so_SOURCES = \
 	src/preload/os/arch/x86_64.h \
 	src/preload/os/checked_memory.c \
 	src/preload/os/checked_memory.h \
+	src/preload/os/gate.h \
 	src/preload/os/interpose.c \
 	src/preload/os/interpose.h \
 	src/preload/os/message.c \
@@ -101,6 +104,8 @@ libgmonpreload_so_SOURCES = \
 	src/preload/os/shared_lock.h \
 	src/preload/os/signal_safe.h \
 	src/preload/os/string_functions.c \
+	src/preload/process/host_memory.c \
+	src/preload/process/host_memory.h \
 	src/preload/process/profiling_stage.c \
 	src/preload/process/profiling_stage.h \
 	src/preload/process/run.c \
@@ -110,16 +115,21 @@ libgmonpreload_so_SOURCES = \
 	src/preload/process/signal_stack.h \
 	src/preload/process/thread.c \
 	src/preload/process/thread.h \
+	src/preload/process/thread_memory.c \
+	src/preload/process/thread_memory.h \
 	src/preload/recording/arc_tables.c \
 	src/preload/recording/arc_tables.h \
 	src/preload/recording/cpu_totals.c \
 	src/preload/recording/cpu_totals.h \
 	src/preload/recording/pause.c \
 	src/preload/recording/pause.h \
+	src/preload/recording/reader_pipe.h \
 	src/preload/recording/storage.c \
 	src/preload/recording/storage.h \
 	src/preload/recording/thread_names.c \
 	src/preload/recording/thread_names.h \
+	src/preload/sample/budget.c \
+	src/preload/sample/budget.h \
 	src/preload/sample/estimate.c \
 	src/preload/sample/estimate.h \
 	src/preload/sample/sampler.c \
@@ -133,17 +143,24 @@ libgmonpreload_so_SOURCES = \
 	src/preload/source/interval_timer.c \
 	src/preload/source/interval_timer.h \
 	src/preload/source/perf_event.c \
+	src/preload/source/perf_event.h \
 	src/preload/source/posix_timer.c \
 	src/preload/source/posix_timer.h \
 	src/preload/source/tick_source.h \
 	src/preload/source/wall_timer.c \
 	src/preload/source/wall_timer.h \
+	src/preload/unwind/library_file.c \
+	src/preload/unwind/library_file.h \
 	src/preload/unwind/libunwind_api.h \
 	src/preload/unwind/libunwind_load.c \
+	src/preload/unwind/libunwind_start.c \
+	src/preload/unwind/libunwind_start.h \
 	src/preload/unwind/loaded_elf.c \
 	src/preload/unwind/loaded_elf.h \
 	src/preload/unwind/modules.c \
 	src/preload/unwind/modules.h \
+	src/preload/unwind/private_library.c \
+	src/preload/unwind/private_library.h \
 	src/preload/unwind/rules.c \
 	src/preload/unwind/rules.h \
 	src/preload/unwind/stepper.c \
@@ -151,12 +168,16 @@ libgmonpreload_so_SOURCES = \
 	src/preload/unwind/walk.c \
 	src/preload/unwind/walk.h \
 	src/preload/wrap/api.c \
+	src/preload/wrap/descriptors.c \
+	src/preload/wrap/descriptors.h \
 	src/preload/wrap/jumps.c \
 	src/preload/wrap/processes.c \
+	src/preload/wrap/sanitizers.c \
 	src/preload/wrap/signals.c \
 	src/preload/wrap/start_up.c \
 	src/preload/wrap/syscall.c \
 	src/preload/wrap/threads.c \
+	src/preload/wrap/waiting_calls.h \
 	src/preload/wrap/waits.c \
 	src/preload/wrap/wrap.h
 if X86_64
@@ -230,6 +251,8 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/input/gmon_reader.h \
 	src/gmonprof/input/hits_reader.c \
 	src/gmonprof/input/hits_reader.h \
+	src/gmonprof/input/liveness.c \
+	src/gmonprof/input/liveness.h \
 	src/gmonprof/input/load.c \
 	src/gmonprof/input/load.h \
 	src/gmonprof/input/log_reader.c \

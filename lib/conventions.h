@@ -6,8 +6,10 @@
 #define GMON_OUTPUT_NAME "gmon.out"
 #define GMON_VDSO_PATH "[vdso]"
 
-/* Ties the processes of a run together: RUN_ID:FIRST_PID:START_DIRECTORY, the id in hex. */
+/* Ties the processes of a run together: RUN_ID:FIRST_PID:START_DIRECTORY, the id in hex. One
+ * that starts with the mark is closed, and no more of its programs are profiled. */
 #define GMON_RUN_VARIABLE "GMON_RUN"
+#define GMON_RUN_CLOSED_MARK '-'
 
 /* A port's recording has this function's address as its program's entry. */
 #define GMON_LANDMARK "gmon_unattributed"

@@ -34,7 +34,9 @@ struct gmon_header {
     uint8_t big_endian;
     uint8_t address_size;
     uint8_t is_cross_endian; /* the program's byte order is not the writer's */
-    uint8_t spare[4];
+    uint8_t has_no_lock;     /* flock was refused, so its absence says nothing */
+    uint8_t was_slowed;      /* some thread was sampled below the rate, for its cost */
+    uint8_t spare[2];
 
     uint64_t run_id;
     uint64_t start_time; /* since the epoch */

@@ -1,5 +1,6 @@
 #include "commands/cli.h"
 #include "commands/output.h"
+#include "preload/recording/reader_pipe.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void prepare_to_read(void)
         setrlimit(RLIMIT_NOFILE, &limit);
     }
     output_allow_closed_pipes();
+    reader_pipe_mark_stdout();
 }
 
 static int run(char **arguments, GError **error)

@@ -1,4 +1,5 @@
-"""The cost of sampling, beside gperftools and perf, all at 250 Hz."""
+"""The cost of sampling, beside gperftools and perf, at 250 Hz unless a row says otherwise."""
+import json
 import os
 import re
 from pathlib import Path
@@ -28,6 +29,16 @@ def stolen_time():
                   empty=lambda: number_from([host, "signals"], empty))
     show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
+
+
+def budget():
+    host = build("stolen.c", "stolen")
+    fastest = OURS | {"GMON_HZ": "10000", "GMON_DEPTH": "65536"}
+    for more in 0, 3000:
+        lost = median_excess(21, lambda: number_from([host, more]), ours=lambda: number_from([host, more], fastest))["ours"]
+        rate = json.loads(run([GMONPROF, "report", "--json"]).stdout)["summary"]["achieved_hz"]
+        show(f"time taken with 10 kHz asked for, {32 + more:,} frames deep", f"{lost:.0f} us/s at {rate:.0f} Hz",
+             "the host's own", lost / 1e6, 1 / 20)
 
 
 def cold_rules():
@@ -81,4 +92,4 @@ def resident_memory():
     show("the same, ten times longer", f"{added['long']:.2f} MiB", "the short run", added["long"] / added["ours"], 1.15)
 
 
-PARTS = [stolen_time, cold_rules, start_up, sqlite, resident_memory]
+PARTS = [stolen_time, budget, cold_rules, start_up, sqlite, resident_memory]

@@ -5,7 +5,7 @@
  * figure, this resolves far smaller overheads than end-to-end timing does.
  *
  * With the argument "signals" it instead sends itself the signal that ITIMER_PROF would, from the
- * same depth, and prints the nanoseconds that one takes. */
+ * same depth, and prints the nanoseconds that one takes. A number adds that many frames. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,9 +62,10 @@ static int ascending(const void *a, const void *b)
 int main(int argc, char **argv)
 {
     long results[WINDOWS];
+    int depth = 27 + (argc > 1 ? atoi(argv[1]) : 0);
 
     for (int i = 0; i < WINDOWS; i++)
-        results[i] = descend(27, argc > 1 && argv[1][0] == 's' ? one_signal : lost_per_second);
+        results[i] = descend(depth, argc > 1 && argv[1][0] == 's' ? one_signal : lost_per_second);
     qsort(results, WINDOWS, sizeof *results, ascending);
     printf("%ld\n", results[WINDOWS / 4]);
     return 0;

@@ -1,5 +1,6 @@
 """Cross-builds the library and runs hosts under qemu-user."""
 from aarch64 import TARGET, EmulatedCase, cross_build
+from harness import BUILD
 from hosts import HOSTS, HostCase, ending, for_each
 
 # The others exec, or need what qemu-user lacks or a library that is not unpacked.
@@ -9,8 +10,7 @@ EMULATED = """alternate_stack before_main busy_handler closes_fds coroutines dee
     threads two_callers underscore_exit wrong_tables""".split()
 
 
-@for_each(EMULATED)
-class Aarch64(EmulatedCase, HostCase):
+class EmulatedHosts:
     slack_ms = 60  # translating code, ours too, is CPU time that no host asked for
 
     def check(self, name, *variables):
@@ -18,6 +18,7 @@ class Aarch64(EmulatedCase, HostCase):
         profiled = self.emulate(program, f"LD_PRELOAD={cross_build()}", *variables)
         self.assert_unharmed(profiled, self.emulate(program))
         self.assertEqual(profiled.status, ending(name))
+        self.assertNotIn("libunwind", profiled.err)
         self.assert_true_to(name)
 
     def test_stacks_are_whole(self):
@@ -31,3 +32,13 @@ class Aarch64(EmulatedCase, HostCase):
         self.assert_true_to("two_callers")
         summary = self.report()["summary"]
         self.assertLess(summary["cut_seconds"], 0.05 * summary["seconds"])
+
+
+@for_each(EMULATED)
+class Aarch64(EmulatedHosts, EmulatedCase, HostCase):
+    pass
+
+
+@for_each(["busy_handler", "exceptions", "generated_code", "wrong_tables"])
+class WithLibunwindOfDebian13(EmulatedHosts, EmulatedCase, HostCase):
+    packages = BUILD / "arm64-13"

@@ -2,7 +2,7 @@
  * other walk knows the stack's bounds, and so reads it unchecked, as most walks in a host do. */
 #define UNW_LOCAL_ONLY
 #include "process/run.h"
-#include "unwind/stepper.h"
+#include "unwind/libunwind_start.h"
 #include "unwind/walk.h"
 
 #include <libunwind.h>
@@ -96,7 +96,7 @@ void start_comparing(void)
     walker = walker_of(thread);
     frames = walker->frames;
     gmon_recording_init(&arena, sizeof memory);
-    libunwind_load(stepper_accessors());
+    libunwind_start();
     modules_start();
     sigfillset(&action.sa_mask);
     sigaction(SIGALRM, &action, NULL);

@@ -12,6 +12,7 @@ FOLDERS = "os process recording unwind count sample source lifecycle wrap".split
 SAFE_IN_HANDLERS = {
     "_dl_find_object", "__errno_location", "getauxval", "sigismember", "strerrordesc_np", "__stack_chk_fail",
     "next_resolve",  # which only a wrapper that runs before start-up reaches
+    "next_search",  # and this only the first call of a function of liburing's
 }
 
 Symbols = namedtuple("Symbols", "defined needed")

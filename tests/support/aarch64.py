@@ -31,14 +31,17 @@ def without_network():
 
 
 class EmulatedCase(Case):
+    packages = PACKAGES  # those that programs run with
+
     def setUp(self):
         super().setUp()
         self.need("qemu-aarch64", f"{TARGET}-gcc")
-        if not (PACKAGES / "complete").exists():
-            self.skipTest(f"run tools/fetch-arm64-libs {PACKAGES}")
+        for packages in PACKAGES, self.packages:
+            if not (packages / "complete").exists():
+                self.skipTest(f"run tools/fetch-arm64-libs for {packages}")
 
     def emulate(self, program, *variables, arguments=()):
-        path = f"LD_LIBRARY_PATH={PACKAGES}/usr/lib/{TARGET}:{PACKAGES}/lib/{TARGET}"
+        path = f"LD_LIBRARY_PATH={self.packages}/usr/lib/{TARGET}:{self.packages}/lib/{TARGET}"
         options = [word for variable in (path, *variables) for word in ("-E", variable)]
         return self.execute(*without_network(), "timeout", "--foreground", "-sKILL", 60,
                             "qemu-aarch64", "-L", f"/usr/{TARGET}", *options, program, *arguments)

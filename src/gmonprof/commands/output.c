@@ -26,12 +26,32 @@ bool output_reader_has_left(void)
     return reader_has_left;
 }
 
+static bool may_replace(const char *path, GError **error)
+{
+    struct stat file;
+
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return true;
+    if (files_is_input(&file))
+        return FAIL(error, "%s is being read, so it cannot be the output too", path);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    char magic[GMON_MAGIC_SIZE] = "";
+    bool is_live = descriptor >= 0 && read(descriptor, magic, sizeof magic) > 0 &&
+                   !memcmp(magic, GMON_MAGIC, sizeof magic) && liveness_of(descriptor) == IS_LIVE;
+    if (descriptor >= 0)
+        close(descriptor);
+    return !is_live || FAIL(error, "%s is the recording of a program that is still running", path);
+}
+
 bool output_open(struct output *output, const char *path, bool is_text, GError **error)
 {
     *output = (struct output){.stream = stdout};
     if (!path || g_str_equal(path, "-"))
         return is_text || !isatty(STDOUT_FILENO) ||
                FAIL(error, "this output is not for a terminal; give -o FILE");
+
+    if (!may_replace(path, error))
+        return false;
 
     /* A link, such as /dev/stdout, is written through. */
     if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||

@@ -15,7 +15,8 @@ struct output {
 /* From here on, a reader that leaves early is no error and does not kill us. */
 void output_allow_closed_pipes(void);
 
-/* A null `path`, or "-", is standard output, which may be a terminal only if `is_text`. */
+/* A null `path`, or "-", is standard output, which may be a terminal only if `is_text`. An input,
+ * or a live recording, is refused. */
 bool output_open(struct output *output, const char *path, bool is_text, GError **error);
 
 /* Keeps the file if `is_good` and all of it was written, and says whether it did. */

@@ -16,7 +16,7 @@ static bool switch_file(const char *path, guint32 paused, guint *switched, GErro
     bool is_good =
         (read(descriptor, magic, sizeof magic) > 0 && !memcmp(magic, GMON_MAGIC, sizeof magic)) ||
         FAIL(error, "%s: not a recording", path);
-    if (is_good && files_descriptor_is_live(descriptor)) {
+    if (is_good && liveness_of(descriptor) == IS_LIVE) {
         is_good = pwrite(descriptor, &paused, sizeof paused,
                          offsetof(struct gmon_header, paused)) == sizeof paused ||
                   files_fail(error, path);

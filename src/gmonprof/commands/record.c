@@ -6,6 +6,7 @@
 #include "conventions.h"
 #include "export/exports.h"
 #include "input/files.h"
+#include "input/recording_reader.h"
 #include "recording.h"
 
 #include <fcntl.h>
@@ -78,24 +79,29 @@ static char *output_path_for(const struct recording_file *file)
     return g_canonicalize_filename(output, directory);
 }
 
-/* Does what a process would have done, had it reached its exit. */
+/* Does what a process would have done, had it reached its exit. Cutting a file that is still mapped
+ * would kill its process. The header is read again, since that may have run on until now. */
 static bool finish_recording(const struct recording_file *file, GError **error)
 {
-    bool is_live = false;
-    g_autoptr(GByteArray) bytes = files_read(file->path, &is_live, error);
+    enum liveness liveness = IS_LIVE;
+    g_autoptr(GByteArray) bytes = files_read(file->path, &liveness, error);
     g_autofree char *path = output_path_for(file);
+    struct gmon_header header;
     struct output output;
 
-    if (!bytes || is_live || bytes->len < file->header.used)
-        return bytes;
-    if (!file->header.has_samples && !file->header.is_first)
-        return unlink(file->path) == 0 || files_fail(error, file->path);
+    if (!bytes || !recording_parse_header(bytes->data, bytes->len, file->path, &header, error))
+        return false;
+    if (liveness == IS_LIVE || bytes->len < header.used)
+        return true;
+    if (!header.has_samples && !header.is_first)
+        return liveness != HAS_ENDED || unlink(file->path) == 0 || files_fail(error, file->path);
     if (!output_open(&output, path, false, error))
         return false;
-    export_recording_as_gmon(memcpy(bytes->data, &file->header, sizeof file->header),
-                             file->header.used, output.stream);
+    export_recording_as_gmon(memcpy(bytes->data, &header, sizeof header), header.used,
+                             output.stream);
     return output_close(&output, true, error) &&
-           (truncate(file->path, file->header.used) == 0 || files_fail(error, file->path));
+           (liveness != HAS_ENDED || truncate(file->path, header.used) == 0 ||
+            files_fail(error, file->path));
 }
 
 static guint finish_run(const char *directory, guint64 run_id)

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,12 +20,27 @@ bool files_fail(GError **error, const char *path)
     return FAIL(error, "%s: %s", path, g_strerror(errno));
 }
 
-bool files_descriptor_is_live(int descriptor)
+static char *identity_of(const struct stat *file)
 {
-    bool is_live = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    return g_strdup_printf("%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);
+}
 
-    flock(descriptor, LOCK_UN);
-    return is_live;
+static GHashTable *inputs;
+
+static void note_input(int descriptor)
+{
+    struct stat file;
+
+    inputs = inputs ?: g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode))
+        g_hash_table_add(inputs, identity_of(&file));
+}
+
+bool files_is_input(const struct stat *file)
+{
+    g_autofree char *identity = identity_of(file);
+
+    return inputs && g_hash_table_contains(inputs, identity);
 }
 
 /* Reads until `bytes` holds `size`, or the file ends. Memory grows only with what is there. */
@@ -79,15 +93,22 @@ static bool read_contents(int descriptor, GByteArray *bytes)
     }
 }
 
-GByteArray *files_read(const char *path, bool *is_live, GError **error)
+GByteArray *files_read(const char *path, enum liveness *liveness, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat output;
 
-    *is_live = descriptor >= 0 && files_descriptor_is_live(descriptor);
-    bool is_read = (descriptor >= 0 && read_contents(descriptor, bytes)) || files_fail(error, path);
-    if (descriptor >= 0)
-        close(descriptor);
+    if (descriptor < 0) {
+        files_fail(error, path);
+        return NULL;
+    }
+    note_input(descriptor);
+    *liveness = liveness_of(descriptor);
+    bool is_read = fstat(STDOUT_FILENO, &output) == 0 && files_is_input(&output)
+                       ? FAIL(error, "%s is being read, so it cannot be the output too", path)
+                       : read_contents(descriptor, bytes) || files_fail(error, path);
+    close(descriptor);
     if (is_read && bytes->len > LARGEST_LOG_MIB << 20 && files_is_foreign(bytes))
         is_read = FAIL(
             error,

@@ -2,7 +2,10 @@
 #ifndef GMONPROF_FILES_H
 #define GMONPROF_FILES_H
 
+#include "input/liveness.h"
 #include "model/profile.h"
+
+#include <sys/stat.h>
 
 struct recording_file {
     char *path;
@@ -20,13 +23,14 @@ GPtrArray *files_for_path(const char *path, GPtrArray *unreadable, GError **erro
 /* Replaces each process id among the paths with its recording, which will outlast it. */
 bool files_resolve_processes(char **paths, GError **error);
 
-/* Leaves out the unused room of a recording. `is_live` says whether its process still runs. */
-GByteArray *files_read(const char *path, bool *is_live, GError **error);
+/* Leaves out the unused room of a recording. */
+GByteArray *files_read(const char *path, enum liveness *liveness, GError **error);
+
+/* Whether that has read the file, by whatever name. */
+bool files_is_input(const struct stat *file);
 
 /* Neither a recording, a gmon.out nor a program, so perhaps a log that holds a recording. */
 bool files_is_foreign(const GByteArray *bytes);
-
-bool files_descriptor_is_live(int descriptor);
 
 /* Sets `error` from errno, and returns false. */
 bool files_fail(GError **error, const char *path);

@@ -10,8 +10,8 @@
 static bool load_file(struct profile *profile, const char *path, const struct load_options *options,
                       GError **error)
 {
-    bool is_live = false;
-    g_autoptr(GByteArray) bytes = files_read(path, &is_live, error);
+    enum liveness liveness = HAS_ENDED;
+    g_autoptr(GByteArray) bytes = files_read(path, &liveness, error);
 
     if (!bytes)
         return false;
@@ -21,8 +21,9 @@ static bool load_file(struct profile *profile, const char *path, const struct lo
             return false;
     }
     if (!gmon_looks_like(bytes->data, bytes->len))
-        return recording_parse(profile, bytes->data, bytes->len,
-                               &(struct recording_source){path, &options->symbols, is_live}, error);
+        return recording_parse(
+            profile, bytes->data, bytes->len,
+            &(struct recording_source){path, &options->symbols, liveness == IS_LIVE}, error);
     if (!options->symbols.program)
         return FAIL(error,
                     "%s: a gmon.out does not name its program; pass --exe PROGRAM, or read "

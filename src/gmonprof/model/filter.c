@@ -182,8 +182,10 @@ static void sift_timings(struct sieve *sieve, struct profile *profile, bool is_b
 
 bool filters_apply(const struct filters *filters, struct profile *profile, GError **error)
 {
-    for (guint i = 0; i < profile->nodes->len; i++)
+    for (guint i = 0; i < profile->nodes->len; i++) {
         profile->weight_before_filters += g_array_index(profile->nodes, struct node, i).weight;
+        profile->samples_before_filters += g_array_index(profile->nodes, struct node, i).samples;
+    }
     if (!filters->process && !filters->thread && !filters->module && !filters->focus &&
         !filters->ignore)
         return true;

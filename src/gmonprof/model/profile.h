@@ -127,6 +127,7 @@ struct profile {
     GArray *timings;
     GPtrArray *warnings;
     guint64 weight_before_filters;
+    guint64 samples_before_filters;
     const char *module_filter; /* null for none */
 
     GStringChunk *strings;

@@ -195,6 +195,7 @@ static void describe(struct builder *builder, const struct process *process)
     header->version = fresh.version;
     header->is_cross_endian = (header->big_endian != header->is_cross_endian) != fresh.big_endian;
     header->big_endian = fresh.big_endian;
+    header->has_no_lock = false;
     header->header_size = fresh.header_size;
     header->used = fresh.used;
     header->capacity = fresh.capacity;

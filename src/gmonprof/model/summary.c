@@ -71,6 +71,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->dropped_calls += header->dropped_calls;
         summary->untimed_calls += process->untimed_calls;
         summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
+        summary->was_slowed |= header->was_slowed;
         summary->counts_instructions = process_counts_instructions(process);
         summary->is_exact &=
             summary->counts_instructions && !process->is_gmon_out && header->rate == 1;
@@ -94,6 +95,7 @@ struct summary summary_of(const struct profile *profile)
 {
     struct summary summary = {
         .unfiltered_weight = profile->weight_before_filters,
+        .unfiltered_samples = profile->samples_before_filters,
         .is_exact = true,
     };
 
@@ -106,6 +108,13 @@ struct summary summary_of(const struct profile *profile)
     if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
         summary.effective_samples = (double)summary.samples;
     return summary;
+}
+
+double summary_achieved_rate(const struct summary *summary)
+{
+    return summary->sampled_weight ? (double)summary->unfiltered_samples * NS_PER_SECOND /
+                                         (double)summary->sampled_weight
+                                   : 0;
 }
 
 /* Agresti and Coull's form, which stays above zero at 0% and 100%. */

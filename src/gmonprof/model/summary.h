@@ -16,6 +16,7 @@ struct summary {
     /* Of the whole processes, whatever the filters. */
     guint64 unfiltered_weight;
     guint64 elapsed; /* the time that there was to sample */
+    guint64 unfiltered_samples;
     guint64 sampled_weight;
     guint64 estimated_weight;
     guint64 paused_weight;
@@ -33,6 +34,7 @@ struct summary {
     guint killed_processes;
     const struct process *main_process;
     bool is_wall_time;
+    bool was_slowed; /* to keep within the library's budget */
     bool counts_instructions;
     bool is_exact;       /* every instruction was counted */
     bool has_recordings; /* and not only gmon.out files */
@@ -46,6 +48,9 @@ static inline double summary_share(const struct summary *summary, guint64 weight
 {
     return summary->weight ? (double)weight / (double)summary->weight : 0;
 }
+
+/* Samples for each second that they weigh, whatever the filters. */
+double summary_achieved_rate(const struct summary *summary);
 
 /* A weight with its unit. To g_free. */
 char *summary_amount(const struct summary *summary, guint64 weight);

@@ -5,6 +5,7 @@
 
 /* Smaller amounts are not worth a sentence. */
 static const double NOTABLE_SHARE = 0.005;
+static const double NEARLY = 0.95;
 
 char *summary_amount(const struct summary *summary, guint64 weight)
 {
@@ -76,8 +77,14 @@ static void note_low_rate(const struct summary *summary, GPtrArray *lines)
     double samples = (double)summary->on_ticks.samples;
     double expected = summary->on_ticks.expected_samples;
 
-    if (summary->weight == summary->unfiltered_weight && expected > FEWEST_TO_JUDGE &&
-        samples < expected / 2)
+    if (summary->was_slowed &&
+        summary_achieved_rate(summary) < NEARLY * summary->main_process->header.rate)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("samples came at only %.0f Hz, so as to take at most "
+                                        "a twentieth of each thread's time",
+                                        summary_achieved_rate(summary)));
+    else if (summary->weight == summary->unfiltered_weight && expected > FEWEST_TO_JUDGE &&
+             samples < expected / 2)
         g_ptr_array_add(lines,
                         g_strdup_printf("samples came at only %.0f Hz, which widens the "
                                         "errors; --clock perf does not need the kernel's tick",

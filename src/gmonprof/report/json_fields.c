@@ -31,6 +31,8 @@ void json_summary(struct json *json, const char *key, const struct summary *summ
     json_text(json, "clock", summary_clock_name(summary->main_process));
     json_count(json, summary->counts_instructions ? "period" : "hz",
                summary->main_process->header.rate);
+    if (summary->has_stacks)
+        json_real(json, "achieved_hz", summary_achieved_rate(summary));
     json_count(json, "processes", summary->processes);
     json_count(json, "threads", summary->threads);
     json_weight(json, "", summary, summary->weight);

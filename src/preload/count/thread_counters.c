@@ -145,6 +145,11 @@ void count_end_thread(void)
     }
 }
 
+void count_stop_thread(void)
+{
+    count_state = NULL;
+}
+
 void count_forget_recording(void)
 {
     count_state = NULL;

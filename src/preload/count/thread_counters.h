@@ -51,6 +51,9 @@ void count_jump(uintptr_t sp, bool is_switch);
 
 void count_end_thread(void);
 
+/* Strict seccomp takes the calling thread's cycle counter away too. */
+void count_stop_thread(void);
+
 /* In a forked child. */
 void count_forget_recording(void);
 

@@ -17,6 +17,8 @@
 
 void control_set_paused(bool paused)
 {
+    if (stage == RETIRED)
+        return;
     count_jump(0, false);
     pause_set(paused);
 }

@@ -17,7 +17,9 @@
 
 #include "os/signal_safe.h"
 
-enum { NS_PER_MILLISECOND = 1000000 };
+enum { NS_PER_MILLISECOND = 1000000, PAUSES_FOR_OTHERS = 50 };
+
+struct gate life_thread_gate;
 
 static bool all_threads_stopped;
 
@@ -116,9 +118,35 @@ void life_retire(const char *reason)
     if (stage != RUNNING || !run_is_this_process())
         return;
     COMPLAIN(PROBLEM_RETIRED, reason, "; the profile ends here");
+    gate_close(&life_thread_gate);
     life_finish();
+    life_stand_down();
+    run_close();
+    count_stop_thread();
+    /* Others may be on their way out of a wrapper or our handler, and a filter can bind them too.
+     */
+    for (unsigned attempts = 0; thread_count() > 1 && attempts < PAUSES_FOR_OTHERS;)
+        sys_wait_briefly(&attempts);
+}
+
+void life_stand_down(void)
+{
     stage = RETIRED;
     run_leave();
+}
+
+void life_before_fork(void)
+{
+    if (stage == RETIRED)
+        return;
+    source_before_fork();
+    stepper_before_fork();
+}
+
+void life_after_fork(void)
+{
+    stepper_after_fork(false);
+    source_after_fork(false);
 }
 
 void life_open_recording(void)
@@ -161,10 +189,12 @@ static void forget_other_threads(void)
 
 void life_enter_child(void)
 {
+    stepper_after_fork(true);
+    source_after_fork(true);
     if (stage < RUNNING || stage == RETIRED)
         return;
     signal_bits mask = sys_block_signals();
-    stepper_after_fork(true);
+    gate_reset(&life_thread_gate);
     run_enter_child();
     forget_recording();
     forget_other_threads();

@@ -8,7 +8,11 @@
 #ifndef PRELOAD_PROCESS_LIFE_H
 #define PRELOAD_PROCESS_LIFE_H
 
+#include "os/gate.h"
 #include "process/profiling_stage.h"
+
+/* Is entered to begin or end a thread, and is closed for good on retiring. */
+extern struct gate life_thread_gate;
 
 void life_begin(void);
 
@@ -18,14 +22,20 @@ bool life_finish(void);
 /* Undoes life_finish, when an exec has failed. */
 void life_resume(void);
 
-/* Finishes for good: from here on, we make no system call. */
+/* Finishes for good: from here on we make no system call, here or in any program that this starts.
+ */
 void life_retire(const char *reason);
+
+/* For a process that is not to be profiled at all. */
+void life_stand_down(void);
 
 /* A process other than the first creates its recording with its first sample. Call this before
  * anything that could make that fail, or race with another thread for a descriptor. */
 void life_open_recording(void);
 
-/* For forks that run no pthread_atfork handlers. */
+/* Around any fork: the first, and then one of the others. */
+void life_before_fork(void);
+void life_after_fork(void);
 void life_enter_child(void);
 
 #endif

@@ -11,53 +11,27 @@
 
 #include "os/signal_safe.h"
 
-/* All that we may call once started, but for a source's own. A test checks the list against the
- * source. */
-static const int our_calls[] = {
-    SYS_clock_getres,
-    SYS_clock_gettime,
-    SYS_close,
-    SYS_fcntl,
-    SYS_flock,
-    SYS_fstat,
-    SYS_ftruncate,
-    SYS_futex,
-    SYS_getcwd,
-    SYS_getitimer,
-    SYS_getpid,
-    SYS_getppid,
-    SYS_getrusage,
-    SYS_gettid,
-    SYS_madvise,
-    SYS_mmap,
-    SYS_mprotect,
-    SYS_munmap,
-    SYS_nanosleep,
-    SYS_newfstatat,
-    SYS_openat,
-    SYS_ppoll,
-    SYS_prctl,
-    SYS_prlimit64,
-    SYS_read,
-    SYS_readlinkat,
-    SYS_renameat,
-    SYS_renameat2,
-    SYS_rt_sigaction,
-    SYS_rt_sigpending,
-    SYS_rt_sigprocmask,
-    SYS_rt_sigreturn,
-    SYS_rt_sigtimedwait,
-    SYS_rt_tgsigqueueinfo,
-    SYS_setitimer,
-    SYS_sigaltstack,
-    SYS_tgkill,
-    SYS_timer_create,
-    SYS_timer_delete,
-    SYS_timer_settime,
-    SYS_truncate,
-    SYS_unlinkat,
-    SYS_write,
+/* These two lists and a source's own call are all that we make. A test checks them against the
+ * source. Without the first we could not return from a signal, stop, or keep out of the way. */
+static const int vital_calls[] = {
+    SYS_clock_gettime, SYS_close,           SYS_fcntl,
+    SYS_fstat,         SYS_getpid,          SYS_gettid,
+    SYS_munmap,        SYS_nanosleep,       SYS_prlimit64,
+    SYS_rt_sigaction,  SYS_rt_sigpending,   SYS_rt_sigprocmask,
+    SYS_rt_sigreturn,  SYS_rt_sigtimedwait, SYS_rt_tgsigqueueinfo,
+    SYS_setitimer,     SYS_sigaltstack,     SYS_tgkill,
+    SYS_timer_delete,  SYS_timer_settime,
 };
+
+/* An error from one of these costs only a part of the profile, and the user is told. */
+static const int other_calls[] = {
+    SYS_clock_getres, SYS_flock,        SYS_ftruncate, SYS_futex, SYS_getcwd,     SYS_getitimer,
+    SYS_getppid,      SYS_getrusage,    SYS_madvise,   SYS_mmap,  SYS_mprotect,   SYS_newfstatat,
+    SYS_openat,       SYS_ppoll,        SYS_prctl,     SYS_read,  SYS_readlinkat, SYS_renameat,
+    SYS_renameat2,    SYS_timer_create, SYS_truncate,  SYS_uname, SYS_unlinkat,   SYS_write,
+};
+
+enum verdict { ALLOWED, REFUSED, FATAL };
 
 /* What is known of the accumulator on the ways to one instruction. */
 struct path {
@@ -89,16 +63,21 @@ static bool jump_is_taken(const struct sock_filter *step, uint32_t value)
     }
 }
 
-static bool is_fatal(const struct sock_filter *step)
+/* An error of 0 feigns success, and a supervisor may do anything. */
+static enum verdict verdict_of(const struct sock_filter *step)
 {
     uint32_t action = step->k & SECCOMP_RET_ACTION_FULL;
 
-    return step->code != (BPF_RET | BPF_K) || action == SECCOMP_RET_KILL_PROCESS ||
-           action == SECCOMP_RET_KILL_THREAD || action == SECCOMP_RET_TRAP;
+    if (step->code != (BPF_RET | BPF_K))
+        return FATAL;
+    if (action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG)
+        return ALLOWED;
+    return action == SECCOMP_RET_ERRNO && step->k & SECCOMP_RET_DATA ? REFUSED : FATAL;
 }
 
 /* Whatever the call's arguments. Jumps only go forward, so one pass finds all that is reachable. */
-static bool may_kill(const struct sock_fprog *filter, struct path *paths, int call)
+static bool may_be_worse(const struct sock_fprog *filter, struct path *paths, int call,
+                         enum verdict bearable)
 {
     memset(paths, 0, filter->len * sizeof *paths);
     paths[0].is_reached = true;
@@ -109,7 +88,7 @@ static bool may_kill(const struct sock_fprog *filter, struct path *paths, int ca
         if (!now.is_reached)
             continue;
         if (BPF_CLASS(step->code) == BPF_RET) {
-            if (is_fatal(step))
+            if (verdict_of(step) > bearable)
                 return true;
         } else if (step->code == (BPF_JMP | BPF_JA)) {
             reach(paths, filter->len, at + 1 + step->k, now);
@@ -149,10 +128,12 @@ void sandbox_before_filter(const void *filter)
 
     struct path *paths = sys_allocate(program->len * sizeof *paths);
     bool is_hostile = !paths;
-    for (size_t i = 0; i < COUNT_OF(our_calls) && !is_hostile; i++)
-        is_hostile = may_kill(program, paths, our_calls[i]);
+    for (size_t i = 0; i < COUNT_OF(vital_calls) && !is_hostile; i++)
+        is_hostile = may_be_worse(program, paths, vital_calls[i], ALLOWED);
+    for (size_t i = 0; i < COUNT_OF(other_calls) && !is_hostile; i++)
+        is_hostile = may_be_worse(program, paths, other_calls[i], REFUSED);
     if (!is_hostile && source_own_system_call())
-        is_hostile = may_kill(program, paths, source_own_system_call());
+        is_hostile = may_be_worse(program, paths, source_own_system_call(), REFUSED);
     if (paths)
         SYS(munmap, paths, program->len * sizeof *paths);
     if (is_hostile)

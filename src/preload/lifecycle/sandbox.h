@@ -1,4 +1,4 @@
-/* Stands down before a seccomp filter that would kill the host for a system call of ours.
+/* Stands down before a seccomp filter under which a system call of ours could harm the host.
  *
  * Callers: wrap/.
  * Context: any but our own handler.

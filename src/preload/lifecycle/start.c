@@ -4,18 +4,21 @@
 #include "count/hook_cost.h"
 #include "count/hooks.h"
 #include "lifecycle/process_life.h"
+#include "lifecycle/readers.h"
 #include "lifecycle/thread_life.h"
 #include "os/interpose.h"
 #include "os/message.h"
 #include "os/settings.h"
 #include "process/run.h"
+#include "process/signal_stack.h"
 #include "recording/cpu_totals.h"
 #include "recording/pause.h"
+#include "recording/reader_pipe.h"
 #include "recording/storage.h"
 #include "sample/sampler.h"
 #include "source/chooser.h"
+#include "unwind/libunwind_start.h"
 #include "unwind/modules.h"
-#include "unwind/stepper.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -25,11 +28,6 @@
 enum { LARGEST_TRUSTED_STACK = 128 << 20, MOST_EXIT_HANDLERS = 64 };
 
 static atomic_uint exit_handlers;
-
-static void after_fork_in_parent(void)
-{
-    stepper_after_fork(false);
-}
 
 static void on_quick_exit(void)
 {
@@ -46,11 +44,39 @@ static void on_normal_exit(int status, void *argument)
     life_finish();
 }
 
-/* With LD_PRELOAD exported, these would replace the very profile that they were started to read. */
-static bool is_profile_reader(void)
+/* It simulates the processor and the signals, so a profile would be of nothing real. */
+static bool is_under_valgrind(void)
 {
-    return !run.was_inherited && (!strcmp(program_invocation_short_name, "gprof") ||
-                                  !strcmp(program_invocation_short_name, "gmonprof"));
+    return strstr(settings_variable("LD_PRELOAD") ?: "", "/vgpreload_core-");
+}
+
+/* What a reader starts, or pipes to, could replace the profile too. */
+static bool spare_profile(void)
+{
+    reader_pipe_mark_stdout();
+    run_advertise();
+    run_close();
+    return false;
+}
+
+static bool decide_to_profile(void)
+{
+    if (run_is_closed())
+        return false;
+    run_join();
+    if (!run.was_inherited && readers_is_known_tool())
+        return spare_profile();
+    message_start(storage_keep_problem);
+    if (is_under_valgrind()) {
+        SAY(program_invocation_short_name, " is not profiled: valgrind is running it");
+        return false;
+    }
+    settings_read(run.is_first);
+    if (!run.is_first || !readers_is_fed_profile())
+        return true;
+    SAY(program_invocation_short_name, " is not profiled: its run would replace the profile that ",
+        "it reads; set GMON_DIR to profile it");
+    return spare_profile();
 }
 
 static void adopt_main_thread(void)
@@ -67,16 +93,14 @@ static void start(void)
 {
     struct thread *thread;
 
-    message_start(storage_keep_problem);
-    settings_read(run.is_first);
     run_advertise();
-    libunwind_load(stepper_accessors());
     modules_start();
     arch_start_counting();
     count_hooks_start(NEXT_VERSION("__cyg_profile_func_enter", NULL),
                       NEXT_VERSION("__cyg_profile_func_exit", NULL));
     cycle_clock_start(count_hooks_are_ours() ? hook_cost_measure : NULL);
     adopt_main_thread();
+    signal_stack_adopt_handler(SIGSEGV); /* a sanitizer's */
 
     signal_bits mask = sys_block_signals();
     pause_set(settings.starts_paused);
@@ -84,12 +108,13 @@ static void start(void)
     cpu_totals_restart();
     if (run.is_first || this_thread != thread_next(&(unsigned){0}, false))
         storage_open();
+    libunwind_start(); /* now that the recording can keep its complaint */
     FOR_EACH_THREAD (thread, false)
         sampler_open_account(thread, false);
     /* Registered before the loader's and the host's, these run after them. */
     on_exit(on_normal_exit, NULL);
     at_quick_exit(on_quick_exit);
-    pthread_atfork(stepper_before_fork, after_fork_in_parent, life_enter_child);
+    pthread_atfork(life_before_fork, life_after_fork, life_enter_child);
     life_begin();
     sys_restore_signals(mask);
 }
@@ -102,10 +127,9 @@ void start_once(void)
         return;
     int host_errno = errno;
     next_resolve_all();
-    run_join();
-    if (is_profile_reader())
-        stage = RETIRED;
-    else
+    if (decide_to_profile())
         start();
+    else
+        life_stand_down();
     errno = host_errno;
 }

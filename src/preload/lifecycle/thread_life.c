@@ -1,8 +1,8 @@
 #include "lifecycle/thread_life.h"
 
 #include "count/thread_counters.h"
+#include "lifecycle/process_life.h"
 #include "os/message.h"
-#include "process/profiling_stage.h"
 #include "process/run.h"
 #include "process/signal_stack.h"
 #include "sample/sampler.h"
@@ -36,10 +36,12 @@ static void end_thread(struct thread *thread)
 /* Destructors run in rounds. Ours waits for the second, so that the host's are sampled. */
 static void on_thread_exit(void *round)
 {
-    if (!this_thread || stage == RETIRED || !run_is_this_process())
+    if (!this_thread || stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
         return;
-    if (round != this_thread || pthread_setspecific(exit_key, &exit_key) != 0)
+    if (run_is_this_process() &&
+        (round != this_thread || pthread_setspecific(exit_key, &exit_key) != 0))
         end_thread(this_thread);
+    gate_leave(&life_thread_gate);
 }
 
 static void create_exit_key(void)
@@ -49,8 +51,12 @@ static void create_exit_key(void)
 
 struct thread *thread_life_prepare(void *(*routine)(void *), void *argument, size_t stack_size)
 {
-    struct thread *thread =
-        stage != RETIRED && run_is_this_process() ? thread_acquire(walk_scratch_size()) : NULL;
+    if (stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
+        return NULL;
+    /* Not in the new thread, which a sanitizer may not have set up yet. */
+    pthread_once(&exit_key_once, create_exit_key);
+    struct thread *thread = run_is_this_process() ? thread_acquire(walk_scratch_size()) : NULL;
+    gate_leave(&life_thread_gate);
 
     if (thread) {
         thread->routine = routine;
@@ -62,10 +68,10 @@ struct thread *thread_life_prepare(void *(*routine)(void *), void *argument, siz
 
 void thread_life_begin(struct thread *thread, uintptr_t stack_high)
 {
+    if (stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
+        return;
     int host_errno = errno;
     signal_bits mask = sys_block_signals();
-
-    pthread_once(&exit_key_once, create_exit_key);
     if (has_exit_key && pthread_setspecific(exit_key, thread) == 0 &&
         signal_stack_install(thread)) {
         this_thread = thread;
@@ -81,5 +87,6 @@ void thread_life_begin(struct thread *thread, uintptr_t stack_high)
         COMPLAIN(PROBLEM_MEMORY, "cannot set up a thread; its time is not sampled");
     }
     sys_restore_signals(mask);
+    gate_leave(&life_thread_gate);
     errno = host_errno;
 }

@@ -17,10 +17,9 @@ bool memory_is_readable(struct memory *memory, uintptr_t address, size_t size)
         return false;
     for (uintptr_t page = address / SMALLEST_PAGE; page <= (address + size - 1) / SMALLEST_PAGE;
          page++) {
-        uintptr_t *remembered = &memory->pages[page % REMEMBERED_PAGES];
-        if (*remembered != page + 1 && !page_is_readable(page))
+        if (memory->pages[page % REMEMBERED_PAGES] != page + 1 && !page_is_readable(page))
             return false;
-        *remembered = page + 1;
+        memory_assume_readable(memory, page);
     }
     return true;
 }

@@ -22,6 +22,11 @@ struct memory {
 
 bool memory_is_readable(struct memory *memory, uintptr_t address, size_t size);
 
+static inline void memory_assume_readable(struct memory *memory, uintptr_t page)
+{
+    memory->pages[page % REMEMBERED_PAGES] = page + 1;
+}
+
 static inline bool memory_read(struct memory *memory, uintptr_t address, uintptr_t *word)
 {
     if (address - memory->stack_low >= memory->stack_size &&

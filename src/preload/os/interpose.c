@@ -1,6 +1,11 @@
 #include "os/interpose.h"
 
+#include "os/text.h"
+
 #include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
 
 extern struct next_symbol __start_next_symbols[] __attribute__((visibility("hidden")));
 extern struct next_symbol __stop_next_symbols[] __attribute__((visibility("hidden")));
@@ -19,4 +24,47 @@ void next_resolve_all(void)
     for (struct next_symbol *symbol = __start_next_symbols; symbol < __stop_next_symbols; symbol++)
         next_resolve(symbol);
     dlerror();
+}
+
+struct nth_library {
+    size_t to_skip;
+    char path[PATH_MAX];
+};
+
+/* The loader's lock is held here, so the library is opened afterwards. */
+static int copy_path(struct dl_phdr_info *library, size_t size, void *argument)
+{
+    struct nth_library *wanted = argument;
+
+    (void)size;
+    return !wanted->to_skip-- && TEXT_JOIN(wanted->path, library->dlpi_name);
+}
+
+static bool is_ours(const void *address)
+{
+    Dl_info found;
+    Dl_info self;
+
+    return dladdr(address, &found) && dladdr(is_ours, &self) && found.dli_fbase == self.dli_fbase;
+}
+
+void *next_search(_Atomic(void *) *address, const char *name)
+{
+    int host_errno = errno;
+    void *found = dlsym(RTLD_NEXT, name);
+    struct nth_library library = {0};
+
+    for (size_t i = 1; !found && (library.to_skip = i, NEXT(dl_iterate_phdr)(copy_path, &library));
+         i++) {
+        void *handle = dlopen(library.path, RTLD_LAZY | RTLD_NOLOAD);
+        found = handle ? dlsym(handle, name) : NULL;
+        if (handle && (!found || is_ours(found))) {
+            found = NULL;
+            NEXT(dlclose)(handle);
+        }
+    }
+    dlerror();
+    errno = host_errno;
+    *address = found;
+    return found;
 }

@@ -29,6 +29,16 @@ void next_resolve_all(void);
         (void *)symbol.address ?: next_resolve(&symbol);                                           \
     })
 
+/* The same for a library that the host may load late and keep to a plugin. It is looked up at the
+ * first call, and then stays loaded. Null if there is none. */
+void *next_search(_Atomic(void *) *address, const char *name);
+
+#define NEXT_ANYWHERE(name)                                                                        \
+    ({                                                                                             \
+        static _Atomic(void *) address;                                                            \
+        (void *)address ?: next_search(&address, name);                                            \
+    })
+
 /* The function that ours hides. */
 #define NEXT(name) ((__typeof__(&(name)))NEXT_VERSION(#name, NULL))
 

@@ -1,7 +1,10 @@
 #include "process/run.h"
 
+#include "conventions.h"
 #include "hash.h"
 #include "os/system_calls.h"
+
+#include <unistd.h>
 
 #include "os/signal_safe.h"
 
@@ -21,6 +24,32 @@ void run_enter_child(void)
 {
     run_identify_image();
     run.is_first = false;
+}
+
+static char *find_value(void)
+{
+    static const char start[] = GMON_RUN_VARIABLE "=";
+
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strlen(*entry) > strlen(start) && !memcmp(*entry, start, strlen(start)))
+            return *entry + strlen(start);
+    return NULL;
+}
+
+/* In place, so that a copy that the host has made of `environ` has it too. */
+void run_close(void)
+{
+    char *value = find_value();
+
+    if (value)
+        *value = GMON_RUN_CLOSED_MARK;
+}
+
+bool run_is_closed(void)
+{
+    const char *value = find_value();
+
+    return value && *value == GMON_RUN_CLOSED_MARK;
 }
 
 void run_leave(void)

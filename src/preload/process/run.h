@@ -1,8 +1,8 @@
 /* Which run this process belongs to, and what it is called.
  *
  * Callers: lifecycle/ sets it up; recording/ and the folders after it read it.
- * Context: run_join and run_advertise at start-up, the rest anywhere. `run` changes only while
- *   the process has one thread, or in run_leave.
+ * Context: run_join, run_advertise and run_arguments at start-up, the rest anywhere. `run` changes
+ *   only while the process has one thread, or in run_leave.
  * Holding: nothing. */
 #ifndef PRELOAD_RUN_H
 #define PRELOAD_RUN_H
@@ -32,6 +32,13 @@ void run_join(void);
 
 /* Puts the run in the environment, for the programs that this one starts. */
 void run_advertise(void);
+
+/* Tells those programs to stand down. Neither makes a system call. */
+void run_close(void);
+bool run_is_closed(void);
+
+/* The program's, ending in a null. Empty if they cannot be found. */
+char *const *run_arguments(void);
 
 void run_identify_image(void);
 void run_enter_child(void);

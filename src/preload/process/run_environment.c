@@ -11,14 +11,20 @@
 #include <unistd.h>
 
 /* The kernel leaves argc and then argv where the stack begins. That is quicker than /proc. */
-static void read_command(void)
+char *const *run_arguments(void)
 {
+    static char *const none[] = {NULL};
     char *const *arguments = (char *const *)__libc_stack_end + 1;
 
+    return arguments[0] && arguments[0] == program_invocation_name ? arguments + 1 : none;
+}
+
+static void read_command(void)
+{
     TEXT_JOIN(run.command, program_invocation_name);
-    if (arguments[0] && arguments[0] == program_invocation_name)
-        while (*++arguments && TEXT_JOIN(run.command, run.command, " ", *arguments))
-            continue;
+    for (char *const *argument = run_arguments();
+         *argument && TEXT_JOIN(run.command, run.command, " ", *argument); argument++)
+        continue;
 }
 
 static void read_host(void)

@@ -1,15 +1,17 @@
 #include "process/signal_stack.h"
 
-#include "os/checked_memory.h"
+#include "process/host_memory.h"
+#include "process/profiling_stage.h"
 #include "process/run.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 #include "os/signal_safe.h"
 
 #define AUTODISARM INT_MIN /* SS_AUTODISARM, which libc does not name */
 
-enum { FRAME_ALIGNMENT = 64 };
+enum { FRAME_ALIGNMENT = 64, SPARE_STACKS = 8, SPARE_STACK_SIZE = 64 << 10 };
 
 static _Atomic signal_handler host_handlers[NSIG];
 static atomic_int added_flags[NSIG];
@@ -19,12 +21,29 @@ static atomic_bool host_may_be_go;
 
 bool signal_stack_install(struct thread *thread)
 {
-    return SYS(sigaltstack, &thread->signal_stack, &thread->host_signal_stack) == 0;
+    return !thread->signal_stack.ss_size ||
+           SYS(sigaltstack, &thread->signal_stack, &thread->host_signal_stack) == 0;
 }
 
 bool signal_stack_remove(struct thread *thread)
 {
-    return SYS(sigaltstack, &thread->host_signal_stack, NULL) == 0;
+    return !thread->signal_stack.ss_size || SYS(sigaltstack, &thread->host_signal_stack, NULL) == 0;
+}
+
+void signal_stack_call_on_spare(void (*function)(void *), void *argument)
+{
+    static _Atomic(char *) spares[SPARE_STACKS];
+    char *stack = NULL;
+
+    for (size_t i = 0; i < SPARE_STACKS && !stack; i++)
+        stack = atomic_exchange(&spares[i], NULL);
+    stack = stack ?: sys_allocate(SPARE_STACK_SIZE);
+    if (stack)
+        arch_call_on_stack(function, argument, stack + SPARE_STACK_SIZE);
+    for (size_t i = 0; i < SPARE_STACKS && stack; i++)
+        stack = atomic_exchange(&spares[i], stack);
+    if (stack)
+        SYS(munmap, stack, SPARE_STACK_SIZE);
 }
 
 static bool is_on(const stack_t *stack, uintptr_t sp)
@@ -38,35 +57,49 @@ bool signal_stack_is_on_hosts(void)
                                              (uintptr_t)__builtin_frame_address(0));
 }
 
-static long check_stack(const stack_t *stack, bool is_in_use)
+static long check_stack(const stack_t *stack)
 {
-    if (!memory_is_readable(&(struct memory){0}, (uintptr_t)stack, sizeof *stack))
-        return -EFAULT;
     int mode = stack->ss_flags & ~AUTODISARM;
-    if (is_in_use)
-        return -EPERM;
+
     if (mode && mode != SS_DISABLE && mode != SS_ONSTACK)
         return -EINVAL;
     return mode != SS_DISABLE && stack->ss_size < ARCH_SMALLEST_SIGNAL_STACK ? -ENOMEM : 0;
 }
 
+static long pretend_to_set(struct thread *thread, const stack_t *given)
+{
+    stack_t stack;
+    long error = host_memory_read(&stack, given, sizeof stack) ? check_stack(&stack) : -EFAULT;
+
+    if (error)
+        return error;
+    signal_bits mask = sys_block_signals();
+    thread->host_signal_stack = stack.ss_flags & SS_DISABLE ? (stack_t){0} : stack;
+    thread->host_signal_stack.ss_flags = stack.ss_flags & ~SS_ONSTACK;
+    sys_restore_signals(mask);
+    return 0;
+}
+
+/* Once we have stood down, the host's call is the only one, and its stack replaces ours. */
 long signal_stack_exchange(const stack_t *stack, stack_t *old)
 {
-    if (!this_thread || (stack && !run_is_this_process()))
+    struct thread *thread = this_thread;
+
+    if (!thread || !thread->signal_stack.ss_size || (stack && !run_is_this_process()))
         return SYS(sigaltstack, stack, old);
 
-    stack_t *current = &this_thread->host_signal_stack;
-    stack_t before = *current;
-    bool is_in_use = is_on(current, (uintptr_t)__builtin_frame_address(0));
-    long error = stack ? check_stack(stack, is_in_use) : 0;
-    if (stack && !error) {
-        signal_bits mask = sys_block_signals();
-        *current = stack->ss_flags & SS_DISABLE ? (stack_t){.ss_flags = stack->ss_flags} : *stack;
-        current->ss_flags &= ~SS_ONSTACK;
-        sys_restore_signals(mask);
-    }
+    stack_t before = thread->host_signal_stack;
+    bool is_in_use = is_on(&before, (uintptr_t)__builtin_frame_address(0));
+    if (stack && is_in_use)
+        return -EPERM;
+    /* Either way the kernel writes to `old`, and so checks it. */
+    long error = stage == RETIRED ? SYS(sigaltstack, stack, old)
+                                  : (stack ? pretend_to_set(thread, stack) : 0)
+                                        ?: old ? SYS(sigaltstack, NULL, old) : 0;
+    if (!error && stack && stage == RETIRED)
+        thread->signal_stack.ss_size = 0;
     before.ss_flags |= is_in_use ? SS_ONSTACK : 0;
-    if (old && !error)
+    if (!error && old)
         *old = before;
     return error;
 }
@@ -85,6 +118,19 @@ static uintptr_t find_frame_end(const struct thread *thread, uintptr_t sp, size_
     return signal_stack_holds(hosts, end - size - FRAME_ALIGNMENT) ? end : 0;
 }
 
+static THREAD_LOCAL volatile bool is_moving_frame;
+
+/* The kernel ends a program whose stack has no room for a signal's frame. The fault that our copy
+ * met will come again. */
+static bool dies_for_lack_of_room(int signal)
+{
+    bool was_moving = is_moving_frame;
+
+    is_moving_frame = false;
+    return was_moving && signal == SIGSEGV &&
+           sys_action(SIGSEGV, &(struct kernel_action){0}, NULL) == 0;
+}
+
 static void relay(int signal, siginfo_t *info, void *context)
 {
     const struct delivery delivery = {signal,
@@ -97,6 +143,8 @@ static void relay(int signal, siginfo_t *info, void *context)
     char *frame = arch_signal_frame(&delivery);
     ptrdiff_t shift = 0;
 
+    if (dies_for_lack_of_room(signal))
+        return;
     if (!arch_is_sigreturn(delivery.return_address)) { /* a sanitizer, say, and not the kernel */
         delivery.handler(signal, info, context);
         return;
@@ -108,17 +156,20 @@ static void relay(int signal, siginfo_t *info, void *context)
             find_frame_end(thread, arch_registers(&delivery.context->uc_mcontext).sp, size);
         if (end) {
             shift = (ptrdiff_t)(end / FRAME_ALIGNMENT * FRAME_ALIGNMENT - (uintptr_t)top);
+            is_moving_frame = true;
+            atomic_signal_fence(memory_order_seq_cst);
             memcpy(frame + shift, frame, size);
+            atomic_signal_fence(memory_order_seq_cst);
+            is_moving_frame = false;
         }
     }
     arch_enter_handler(&delivery, shift);
 }
 
-static bool needs_relay(int signal, const struct sigaction *action)
+static bool needs_relay(const struct sigaction *action)
 {
-    return signal > 0 && signal < NSIG && action && action->sa_flags & SA_ONSTACK &&
-           action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN &&
-           action->sa_sigaction != relay && run_is_this_process();
+    return action && action->sa_flags & SA_ONSTACK && action->sa_handler != SIG_DFL &&
+           action->sa_handler != SIG_IGN && action->sa_sigaction != relay && run_is_this_process();
 }
 
 static bool looks_like_go(const struct sigaction *action)
@@ -132,16 +183,15 @@ static bool looks_like_go(const struct sigaction *action)
 int signal_stack_set_action(__typeof__(&sigaction) next, int signal, const struct sigaction *action,
                             struct sigaction *old)
 {
-    size_t index = signal > 0 && signal < NSIG ? (size_t)signal : 0;
-    signal_handler previous_handler = host_handlers[index];
-    int previous_added = added_flags[index];
+    signal_handler previous_handler = host_handlers[signal];
+    int previous_added = added_flags[signal];
     struct sigaction relayed;
 
-    if (needs_relay(signal, action)) {
+    if (needs_relay(action)) {
         if (looks_like_go(action))
             host_may_be_go = true;
-        host_handlers[index] = action->sa_sigaction;
-        added_flags[index] = ARCH_CONTEXT_FLAGS & ~action->sa_flags;
+        host_handlers[signal] = action->sa_sigaction;
+        added_flags[signal] = ARCH_CONTEXT_FLAGS & ~action->sa_flags;
         relayed = *action;
         relayed.sa_sigaction = relay;
         relayed.sa_flags |= ARCH_CONTEXT_FLAGS;
@@ -158,4 +208,19 @@ int signal_stack_set_action(__typeof__(&sigaction) next, int signal, const struc
 signal_handler signal_stack_host_handler(int signal, signal_handler reported)
 {
     return reported == relay ? host_handlers[signal] : reported;
+}
+
+void signal_stack_adopt_handler(int signal)
+{
+    struct kernel_action action = {0};
+
+    if (sys_action(signal, NULL, &action) != 0 ||
+        !needs_relay(
+            &(struct sigaction){.sa_sigaction = action.handler, .sa_flags = (int)action.flags}))
+        return;
+    host_handlers[signal] = action.handler;
+    added_flags[signal] = ARCH_CONTEXT_FLAGS & ~(int)action.flags;
+    action.handler = relay;
+    action.flags |= ARCH_CONTEXT_FLAGS;
+    sys_action(signal, &action, NULL);
 }

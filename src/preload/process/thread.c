@@ -1,18 +1,11 @@
 #include "process/thread.h"
 
 #include "os/message.h"
-
-#include <sys/auxv.h>
-#include <sys/mman.h>
+#include "process/thread_memory.h"
 
 #include "os/signal_safe.h"
 
-enum {
-    MOST_THREADS = 1 << 16,
-    WORD_BITS = 64,
-    /* Go adopts this stack for its own handlers, and wants 32 KiB. */
-    SIGNAL_STACK_SIZE = 128 << 10,
-};
+enum { WORD_BITS = 64 };
 
 THREAD_LOCAL struct thread *this_thread;
 
@@ -26,21 +19,21 @@ static size_t all_parts_size(void)
     return PARTS_SIZE(thread_parts) + PARTS_SIZE(inherited_parts);
 }
 
-/* From low to high: a guard page, the signal stack, the state, its parts, the scratch space. */
+/* The state is followed by its parts, and then by the scratch space. */
 static struct thread *create_state(unsigned slot, size_t scratch_size)
 {
-    size_t guard = getauxval(AT_PAGESZ);
-    size_t state_size = sizeof(struct thread) + all_parts_size();
-    char *block = sys_allocate(guard + SIGNAL_STACK_SIZE + state_size + scratch_size);
+    size_t fixed_size = sizeof(struct thread) + all_parts_size();
+    struct thread_memory memory = thread_memory_take(slot, fixed_size + scratch_size);
+    struct thread *thread = memory.state;
 
-    if (!block)
+    if (!thread)
         return NULL;
-    SYS(mprotect, block, guard, PROT_NONE);
-    struct thread *thread = (void *)(block + guard + SIGNAL_STACK_SIZE);
     thread->slot = slot;
-    thread->signal_stack = (stack_t){.ss_sp = block + guard, .ss_size = SIGNAL_STACK_SIZE};
-    thread->scratch = (char *)thread + state_size;
-    thread->scratch_size = scratch_size;
+    thread->signal_stack = memory.signal_stack;
+    thread->scratch = (char *)thread + fixed_size;
+    thread->scratch_size = scratch_size < memory.state_size - fixed_size
+                               ? scratch_size
+                               : memory.state_size - fixed_size;
     return thread;
 }
 

@@ -21,7 +21,7 @@ struct thread {
     void *argument;
     size_t stack_size;
     uintptr_t stack_high; /* 0 if the stack's place is not known */
-    stack_t signal_stack;
+    stack_t signal_stack; /* of size 0 if it has none of ours */
     stack_t host_signal_stack;
     void *scratch;
     size_t scratch_size;

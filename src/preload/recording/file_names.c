@@ -14,7 +14,7 @@
 static char plain[PATH_MAX];
 static char other[PATH_MAX];
 
-static bool resolve(char path[PATH_MAX], const char *base, const char *name)
+bool file_names_resolve(char path[PATH_MAX], const char *base, const char *name)
 {
     bool is_absolute = name[0] == '/';
 
@@ -39,10 +39,10 @@ long file_names_choose(struct file_names *names, const struct file_wishes *wishe
             *c = '_';
     names->has_prefix = wishes->out_prefix[0];
 
-    bool fits = resolve(names->directory, wishes->start_directory, wishes->directory) &&
+    bool fits = file_names_resolve(names->directory, wishes->start_directory, wishes->directory) &&
                 suffixed(names, names->recording, GMON_RECORDING_NAME, pid, image_id);
     if (names->has_prefix)
-        fits = fits && resolve(other, names->directory, wishes->out_prefix) &&
+        fits = fits && file_names_resolve(other, names->directory, wishes->out_prefix) &&
                TEXT_JOIN(names->output, other, ".", DECIMAL(pid));
     else
         fits = fits && suffixed(names, names->output, GMON_OUTPUT_NAME, pid, image_id);
@@ -51,16 +51,16 @@ long file_names_choose(struct file_names *names, const struct file_wishes *wishe
 
 void file_names_assume_plain(struct file_names *names)
 {
-    resolve(names->recording, names->directory, GMON_RECORDING_NAME);
+    file_names_resolve(names->recording, names->directory, GMON_RECORDING_NAME);
     if (!names->has_prefix)
-        resolve(names->output, names->directory, GMON_OUTPUT_NAME);
+        file_names_resolve(names->output, names->directory, GMON_OUTPUT_NAME);
 }
 
 /* An earlier image of this run keeps its file under a suffix; an earlier run's is replaced. */
 static void vacate(const struct file_names *names, const char *name, const struct gmon_header *ours,
                    const struct gmon_header *owner)
 {
-    resolve(plain, names->directory, name);
+    file_names_resolve(plain, names->directory, name);
     if (owner->run_id == ours->run_id && owner->has_samples &&
         suffixed(names, other, name, owner->pid, owner->image_id))
         SYS(renameat, AT_FDCWD, plain, AT_FDCWD, other);
@@ -77,19 +77,29 @@ static long move_to_plain(const struct file_names *names)
     return SYS(renameat, AT_FDCWD, names->recording, AT_FDCWD, plain);
 }
 
-/* A live recording is locked for as long as it is mapped. */
+/* A live recording is locked for as long as it is mapped. Where locks are refused, it has to go by
+ * whether its process exists. */
+static bool is_live(long lock_error, const struct gmon_header *owner)
+{
+    if (lock_error == -EWOULDBLOCK || !(lock_error || owner->has_no_lock))
+        return lock_error;
+    return owner->pid && !owner->finished && owner->pid != SYS(getpid, 0) &&
+           SYS(tgkill, owner->pid, owner->pid, 0) != -ESRCH;
+}
+
 static long replace_plain(const struct file_names *names, const struct gmon_header *ours,
                           struct gmon_header *owner)
 {
-    resolve(plain, names->directory, GMON_RECORDING_NAME);
+    file_names_resolve(plain, names->directory, GMON_RECORDING_NAME);
     long file = SYS(openat, AT_FDCWD, plain, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return move_to_plain(names);
 
     long error = SYS(flock, file, LOCK_EX | LOCK_NB);
     SYS(read, file, owner, sizeof *owner);
+    error = is_live(error, owner) ? -EWOULDBLOCK : 0;
     /* Just after an exec, a new child of the earlier image may still have its mapping. */
-    if (error != -EWOULDBLOCK || (owner->run_id == ours->run_id && owner->pid == ours->pid)) {
+    if (!error || (owner->run_id == ours->run_id && owner->pid == ours->pid)) {
         vacate(names, GMON_RECORDING_NAME, ours, owner);
         error = move_to_plain(names);
     }

@@ -1,7 +1,7 @@
 /* The paths of a process's files. Each has a suffix that no other image has, but for a run's
  * first process, which takes the plain names.
  *
- * Callers: storage.c, and the QEMU plugin.
+ * Callers: storage.c, readers.c, and the QEMU plugin.
  * Context: any, signal handlers included.
  * Holding: the sole right to create the recording, since the functions share two buffers. */
 #ifndef PRELOAD_FILE_NAMES_H
@@ -27,6 +27,9 @@ struct file_names {
     char host[HOST_NAME_MAX + 1];
     bool has_prefix;
 };
+
+/* `name` as seen from `base`. False if that is too long. */
+bool file_names_resolve(char path[PATH_MAX], const char *base, const char *name);
 
 /* Sets the suffixed names. Returns 0 or -errno. */
 long file_names_choose(struct file_names *names, const struct file_wishes *wishes, uint32_t pid,

@@ -86,6 +86,7 @@ static void begin_recording(struct mapped_file *file)
 {
     file->arena.claim = claim;
     file->arena.add = add;
+    header_of(file)->has_no_lock = file->has_no_lock;
     gmon_recording_init(&file->arena, (uint32_t)file->size);
 }
 
@@ -100,7 +101,7 @@ static long map_descriptor(struct mapped_file *file, long descriptor, size_t siz
 
     if (address < 0)
         return address;
-    SYS(flock, descriptor, LOCK_EX | LOCK_NB);
+    file->has_no_lock = SYS(flock, descriptor, LOCK_EX | LOCK_NB) != 0;
     SYS(madvise, address, size, MADV_RANDOM); /* reading ahead would only fill memory with zeros */
     SYS(madvise, address, size, MADV_DONTDUMP);
     file->arena.base = (uint8_t *)address;

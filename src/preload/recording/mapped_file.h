@@ -26,6 +26,7 @@ struct mapped_file {
     enum { UNSEALED, SEALED, SEALED_AND_CUT, SEALED_AND_REMOVED } seal;
     bool is_shared;
     bool has_name;
+    bool has_no_lock;
     dev_t device;
     ino_t inode;
 };

@@ -7,20 +7,17 @@
 #include "recording/pause.h"
 #include "recording/storage.h"
 #include "recording/thread_names.h"
+#include "sample/budget.h"
 #include "sample/estimate.h"
 #include "unwind/walk.h"
 
 #include "os/signal_safe.h"
 
-enum {
-    SAMPLES_PER_NAME = 16,
-    SAMPLES_PER_CPU_TIME = 64,
-    LONGEST_FAIR_WALK_NS = 2000000,
-    REST_PER_WALK = 4,
-};
+enum { SAMPLES_PER_NAME = 16, SAMPLES_PER_CPU_TIME = 64 };
 
 struct account {
     uint64_t charged_until; /* on the thread's clock */
+    _Atomic uint64_t aside; /* the part of what came after that which ticks may not take */
     uint64_t rest_until;
     uint64_t samples;
     uint32_t last_arc;
@@ -59,9 +56,14 @@ void sampler_open_account(struct thread *thread, bool is_new)
     account_of(thread)->charged_until = is_new && !uses_elapsed_time ? 0 : sampler_now(thread);
 }
 
+static uint64_t excess(uint64_t amount, uint64_t over)
+{
+    return amount > over ? amount - over : 0;
+}
+
 static uint64_t uncharged(const struct account *account, uint64_t now)
 {
-    return now > account->charged_until ? now - account->charged_until : 0;
+    return excess(now, account->charged_until);
 }
 
 static struct gmon_arena *open_recording(void)
@@ -101,17 +103,52 @@ static const struct walker *capture(struct thread *thread, struct gmon_arena *ar
     return walker;
 }
 
-/* However slow the walks, the host gets to run between them. The time of a rest all goes to one
- * sample, so none is taken for a first walk, which is slow only because everything is cold. */
-static void rest_after_walk(struct thread *thread, const struct tick *tick, uint64_t start)
+/* Work is measured in CPU time, so that being preempted costs nothing. */
+static uint64_t start_of_work(const struct thread *thread, uint64_t now)
+{
+    return uses_elapsed_time ? sys_clock(thread_cpu_clock(thread, EXACT_TIME)) : now;
+}
+
+static uint64_t work_since(const struct thread *thread, uint64_t start)
+{
+    const struct walker *walker = walker_of(thread);
+    uint64_t guess = walker->was_slow ? 0 : budget_guess(thread, walker->depth);
+
+    return guess ?: excess(sys_clock(thread_cpu_clock(thread, EXACT_TIME)), start);
+}
+
+/* False if it recorded nothing. Once, the time rolls over, which is better than a cut stack. */
+static bool record(struct thread *thread, struct gmon_arena *arena, const struct tick *tick,
+                   uint64_t now, uint64_t weight)
 {
     struct account *account = account_of(thread);
-    uint64_t end = sampler_now(thread);
+    uint64_t start = start_of_work(thread, now);
+    const struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
 
-    if (end > start + LONGEST_FAIR_WALK_NS && account->samples)
-        account->rest_until = end + (end - start) * REST_PER_WALK;
-    else if (tick->is_precise)
-        account->rest_until = end + settings_period() / 2;
+    account->was_deferred = walker->was_busy && !account->was_deferred;
+    if (!account->was_deferred) {
+        account->last_arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
+        account->samples++;
+        charge(thread, arena, account->last_arc, weight, 1);
+    }
+    uint64_t work = work_since(thread, start);
+    budget_spend(thread, now, work);
+    if (budget_period(thread) > settings_period() && !gmon_arena_header(arena)->was_slowed)
+        gmon_arena_header(arena)->was_slowed = true;
+    /* Ticks that came during the walk are waiting. */
+    if (tick->is_precise && work > settings_period())
+        account->rest_until = now + work + settings_period() / 2;
+    return !account->was_deferred;
+}
+
+/* A precise source follows the budget's period itself. The kernel's tick has to be skipped. */
+static bool is_too_soon(const struct thread *thread, const struct tick *tick, uint64_t now,
+                        uint64_t weight)
+{
+    uint64_t period = budget_period(thread);
+
+    return tick->is_precise ? now < account_of(thread)->rest_until
+                            : period > settings_period() && weight < period;
 }
 
 void sampler_take(struct thread *thread, const struct tick *tick)
@@ -122,32 +159,62 @@ void sampler_take(struct thread *thread, const struct tick *tick)
     if (!arena)
         return;
     uint64_t now = sampler_now(thread);
-    uint64_t weight = now < account->rest_until ? 0 : uncharged(account, now);
+    uint64_t weight = excess(uncharged(account, now), account->aside);
     if (tick->heaviest && weight > tick->heaviest)
         weight = tick->heaviest;
-    if (!weight || skip_if_paused(account, arena, weight))
-        return;
-
-    const struct walker *walker = capture(thread, arena, tick->context, 0);
-    if (walker->was_slow)
-        rest_after_walk(thread, tick, now);
-    /* Once, the time rolls over to the next sample, which is better than a cut stack. */
-    account->was_deferred = walker->was_busy && !account->was_deferred;
-    if (account->was_deferred)
-        return;
-    account->last_arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
-    account->samples++;
-    charge(thread, arena, account->last_arc, weight, 1);
+    if (weight && !is_too_soon(thread, tick, now, weight) &&
+        !skip_if_paused(account, arena, weight))
+        record(thread, arena, tick, now, weight);
 }
 
-uint32_t sampler_find_arc(struct thread *thread, const mcontext_t *context, uintptr_t stand_in)
+bool sampler_set_aside(struct thread *thread, uint64_t time)
 {
+    return (account_of(thread)->aside += time) >= budget_period(thread);
+}
+
+/* Whole periods only, so that each call is chosen in proportion to its length. */
+void sampler_take_aside(struct thread *thread, const struct tick *tick)
+{
+    struct account *account = account_of(thread);
     struct gmon_arena *arena = open_recording();
 
     if (!arena)
+        return;
+    uint64_t now = sampler_now(thread);
+    uint64_t due = account->aside - account->aside % budget_period(thread);
+    uint64_t weight = due < uncharged(account, now) ? due : uncharged(account, now);
+    if (!weight || skip_if_paused(account, arena, weight) ||
+        record(thread, arena, tick, now, weight))
+        account->aside -= due;
+}
+
+uint32_t sampler_find_arc(struct thread *thread, const struct tick *tick)
+{
+    struct gmon_arena *arena = open_recording();
+
+    if (!arena || pause_is_on())
         return 0;
-    const struct walker *walker = capture(thread, arena, context, stand_in);
-    return pause_is_on() ? 0 : arc_tables_find(thread, arena, walker->frames, walker->depth);
+    uint64_t now = sampler_now(thread);
+    uint64_t start = start_of_work(thread, now);
+    const struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
+    uint32_t arc =
+        walker->was_busy ? 0 : arc_tables_find(thread, arena, walker->frames, walker->depth);
+    budget_spend_extra(thread, now, work_since(thread, start));
+    return arc;
+}
+
+uint32_t sampler_find_lone_arc(struct thread *thread, uintptr_t function)
+{
+    struct gmon_arena *arena = open_recording();
+    struct walker *walker = walker_of(thread);
+
+    if (!arena || pause_is_on())
+        return 0;
+    thread_names_refresh(thread, arena);
+    walker->depth = 0;
+    walk_push_address(walker, arena, function);
+    walker->frames[walker->depth++] = (struct gmon_frame){.place = GMON_PLACE_CUT};
+    return arc_tables_find(thread, arena, walker->frames, walker->depth);
 }
 
 bool sampler_charge(struct thread *thread, uint32_t arc, uint64_t weight, uint32_t samples)
@@ -169,6 +236,7 @@ void sampler_settle(struct thread *thread)
     if (!is_running || !arena)
         return;
     uint64_t weight = uncharged(account, sampler_now(thread));
+    account->aside = 0;
     modules_place_program(arena);
     if (!weight || skip_if_paused(account, arena, weight))
         return;

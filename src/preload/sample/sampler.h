@@ -12,8 +12,9 @@
 
 struct tick {
     const mcontext_t *context;
-    uint64_t heaviest; /* if not 0, time beyond this is left for a later tick */
-    bool is_precise;   /* it can come again sooner than the kernel's own tick does */
+    uintptr_t stand_in; /* if not 0, a function to show as the innermost frame */
+    uint64_t heaviest;  /* if not 0, time beyond this is left for a later tick */
+    bool is_precise;    /* it is off the kernel's tick, and keeps to budget_period */
 };
 
 void sampler_set_running(bool running);
@@ -26,9 +27,16 @@ void sampler_open_account(struct thread *thread, bool is_new);
 
 void sampler_take(struct thread *thread, const struct tick *tick);
 
-/* For a source that measures a stretch of time itself. The first returns an arc for the second,
- * with `stand_in` as its innermost function. The second is false if it recorded nothing. */
-uint32_t sampler_find_arc(struct thread *thread, const mcontext_t *context, uintptr_t stand_in);
+/* For time in calls that no tick may interrupt. The first needs no lock, and is true when the
+ * calling thread has enough of it for the second. */
+bool sampler_set_aside(struct thread *thread, uint64_t time);
+void sampler_take_aside(struct thread *thread, const struct tick *tick);
+
+/* For a source that charges such a call as it goes. The first two give an arc or 0: of a stack, as
+ * one of the budget's extras, or of a function whose callers are not known. The third is false if
+ * it recorded nothing. */
+uint32_t sampler_find_arc(struct thread *thread, const struct tick *tick);
+uint32_t sampler_find_lone_arc(struct thread *thread, uintptr_t function);
 bool sampler_charge(struct thread *thread, uint32_t arc, uint64_t weight, uint32_t samples);
 
 /* The time on the thread's clock. */

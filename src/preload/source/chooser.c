@@ -8,12 +8,12 @@
 #include "source/cpu_timer.h"
 #include "source/handler.h"
 #include "source/interval_timer.h"
+#include "source/perf_event.h"
 
 #include <sys/single_threaded.h>
 
 #include "os/signal_safe.h"
 
-extern const struct tick_source perf_event;
 extern const struct tick_source wall_timer;
 
 static const struct tick_source *const sources[] = {&interval_timer, &cpu_timer, &perf_event,
@@ -104,7 +104,13 @@ static const struct tick_source *source_for(const struct thread *thread)
 
 static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
 {
-    source_for(thread)->on_tick(thread, info, context);
+    uintptr_t function = info->si_code == SI_QUEUE ? (uintptr_t)info->si_value.sival_ptr : 0;
+
+    cpu_timer_note_tick(thread, info);
+    if (function)
+        sampler_take_aside(thread, &(struct tick){.context = context, .stand_in = function});
+    else
+        source_for(thread)->on_tick(thread, info, context);
 }
 
 /* A process that has had no sample gets no recording for the sake of this. */
@@ -162,7 +168,7 @@ void source_choose(signal_bits host_mask)
     const struct tick_source *source = find_wanted();
 
     handler_prepare(
-        (struct handler_listener){on_tick, source_expect_threads, try_to_return_sigprof});
+        (struct handler_listener){on_tick, source_prefer_thread_timers, try_to_return_sigprof});
     if (source == &interval_timer && !interval_timer_borrow(host_mask)) {
         mention_return();
         source = source->fallback;
@@ -189,10 +195,25 @@ void source_return_sigprof(void)
         continue;
 }
 
-void source_expect_threads(void)
+void source_prefer_thread_timers(void)
 {
     if (settings.clock != GMON_CLOCK_ITIMER && source_has_sigprof())
         try_to_return_sigprof();
+}
+
+void source_before_fork(void)
+{
+    gate_close(&perf_event_gate);
+}
+
+void source_after_fork(bool in_child)
+{
+    if (in_child) {
+        gate_reset(&perf_event_gate);
+        threads_returning_sigprof = 0;
+    } else {
+        gate_open(&perf_event_gate);
+    }
 }
 
 void source_keep_signal(void)

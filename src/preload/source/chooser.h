@@ -28,8 +28,13 @@ bool source_has_sigprof(void);
 /* Call before the host uses SIGPROF or ITIMER_PROF in any way. */
 void source_return_sigprof(void);
 
-/* Call before the host has a second thread: SIGPROF would wake sleepers and miss workers. */
-void source_expect_threads(void);
+/* Leaves SIGPROF unless the user chose it. Call before the host has a second thread, since it
+ * would wake sleepers and miss workers. */
+void source_prefer_thread_timers(void);
+
+/* Call around each fork. The second alone will do in a child. */
+void source_before_fork(void);
+void source_after_fork(bool in_child);
 
 /* Call after libc may have made its first thread, which is when it takes TICK_SIGNAL. */
 void source_keep_signal(void);

@@ -2,6 +2,7 @@
 
 #include "os/settings.h"
 #include "sample/sampler.h"
+#include "source/handler.h"
 #include "source/posix_timer.h"
 
 #include "os/signal_safe.h"
@@ -9,7 +10,17 @@
 /* A process shorter than this leaves no files, whatever the rate. */
 enum { FIRST_SAMPLE_NS = 4000000 };
 
+/* A held timer runs towards this, and so measures the hold. */
+#define HOLD_NS (3600 * NS_PER_SECOND)
+
 THREAD_PART(struct posix_timer, timer_of)
+
+struct hold {
+    _Atomic uint64_t left;  /* the time that the timer had to go when it was held, or 0 */
+    _Atomic uint64_t given; /* what it was last released with, or 0 if it has fired since */
+};
+
+THREAD_PART(struct hold, hold_of)
 
 uint64_t cpu_timer_first_delay(void)
 {
@@ -19,6 +30,41 @@ uint64_t cpu_timer_first_delay(void)
 bool cpu_timer_is_running(const struct thread *thread)
 {
     return posix_timer_is_running(timer_of(thread));
+}
+
+void cpu_timer_note_tick(struct thread *thread, const siginfo_t *info)
+{
+    if (posix_timer_sent(timer_of(thread), info) && hold_of(thread)->given)
+        hold_of(thread)->given = 0;
+}
+
+/* A timer that is due fires only on the kernel's next tick. Asked before that, the kernel gives the
+ * time to the period after, and the sample would be lost. */
+void cpu_timer_hold(void)
+{
+    struct thread *thread = this_thread;
+    uint64_t left = 0;
+
+    if (!thread || !cpu_timer_is_running(thread) || hold_of(thread)->left ||
+        posix_timer_set(timer_of(thread), HOLD_NS, settings_period(), &left) != 0)
+        return;
+    uint64_t given = hold_of(thread)->given;
+    hold_of(thread)->left = !left || (given && left > given) ? 1 : left;
+}
+
+void cpu_timer_release(uintptr_t function)
+{
+    struct thread *thread = this_thread;
+    uint64_t unused = 0;
+
+    if (!thread || !hold_of(thread)->left)
+        return;
+    uint64_t left = atomic_exchange(&hold_of(thread)->left, 0);
+    hold_of(thread)->given = left;
+    if (left && cpu_timer_is_running(thread) &&
+        posix_timer_set(timer_of(thread), left, settings_period(), &unused) == 0 && function &&
+        unused > HOLD_NS / 2 && sampler_set_aside(thread, HOLD_NS - unused))
+        handler_request_tick(thread, function);
 }
 
 /* A new thread is sampled on the first tick that lands on it, however young it is. */

@@ -1,7 +1,7 @@
 /* GMON_CLOCK=thread: a CPU-time timer for each thread. It fires on the kernel's tick, on the way
  * back to user code, so it wakes no thread that waits.
  *
- * Callers: chooser.c, and the sources that run it beside their own timer.
+ * Callers: chooser.c; the sources that run it beside their own timer; wrap/ holds it.
  * Context: as for any tick_source.
  * Holding: signals blocked. */
 #ifndef PRELOAD_CPU_TIMER_H
@@ -12,6 +12,14 @@
 extern const struct tick_source cpu_timer;
 
 bool cpu_timer_is_running(const struct thread *thread);
+
+/* For the calling thread, around a wait in io_uring: the one system call in which the timer fires.
+ * The CPU time between them is sampled as `function`, unless that is 0. Nothing need be held. */
+void cpu_timer_hold(void);
+void cpu_timer_release(uintptr_t function);
+
+/* For every tick, whichever source it is for. */
+void cpu_timer_note_tick(struct thread *thread, const siginfo_t *info);
 
 /* CPU time from a process's start to its first tick, in nanoseconds. */
 uint64_t cpu_timer_first_delay(void);

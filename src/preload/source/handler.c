@@ -1,6 +1,7 @@
 #include "source/handler.h"
 
 #include "os/checked_memory.h"
+#include "process/run.h"
 #include "process/signal_stack.h"
 #include "source/tick_source.h"
 
@@ -47,11 +48,10 @@ static void sample_this_thread(const siginfo_t *info, const ucontext_t *context)
     if (!sample.thread) {
         listener.on_unknown_thread(); /* one was made behind our back */
     } else if (thread_try_lock(sample.thread)) {
-        const stack_t *ours = &sample.thread->signal_stack;
-        if (signal_stack_holds(ours, (uintptr_t)&sample))
+        if (signal_stack_holds(&sample.thread->signal_stack, (uintptr_t)&sample))
             take_sample(&sample);
-        else /* the host has replaced it with a raw system call */
-            arch_call_on_stack(take_sample, &sample, (char *)ours->ss_sp + ours->ss_size);
+        else /* it has none, or the host has replaced it with a raw system call */
+            signal_stack_call_on_spare(take_sample, &sample);
         thread_unlock(sample.thread);
     }
 }
@@ -111,4 +111,12 @@ bool handler_is_installed(int signal)
     struct kernel_action action = {0};
 
     return sys_action(signal, NULL, &action) == 0 && action.handler == on_signal;
+}
+
+void handler_request_tick(const struct thread *thread, uintptr_t function)
+{
+    siginfo_t request = {.si_signo = TICK_SIGNAL, .si_code = SI_QUEUE};
+
+    request.si_value.sival_ptr = (void *)function;
+    SYS(rt_tgsigqueueinfo, run.pid, thread->id, TICK_SIGNAL, &request);
 }

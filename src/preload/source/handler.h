@@ -1,9 +1,9 @@
 /* The signal handler. It tells ticks from signals that are not ours, and keeps errno.
  *
- * Callers: chooser.c, and interval_timer.c for SIGPROF.
+ * Callers: chooser.c; interval_timer.c for SIGPROF; and the waits, which ask for ticks.
  * Context: any, signal handlers included. The listener runs in ours, with every signal blocked.
- * Holding: nothing. The listener's on_tick is given the thread's lock, and runs on our signal
- *   stack. */
+ * Holding: nothing. The listener's on_tick is given the thread's lock, and runs on a stack of
+ *   ours. */
 #ifndef PRELOAD_HANDLER_H
 #define PRELOAD_HANDLER_H
 
@@ -24,5 +24,9 @@ long handler_install(int signal);
 long handler_install_tick_signal(void);
 
 bool handler_is_installed(int signal);
+
+/* Sends the calling thread a tick, for its stack. It has SI_QUEUE as its code, and `function` as
+ * its value. */
+void handler_request_tick(const struct thread *thread, uintptr_t function);
 
 #endif

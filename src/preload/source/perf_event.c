@@ -1,8 +1,7 @@
-/* GMON_CLOCK=perf: a software perf event for each thread, which is not tied to the kernel's tick.
- * It fires in user code only, which needs no privilege and interrupts no system call. A CPU timer
- * runs beside it, for the time in the kernel. */
+#include "source/perf_event.h"
+
 #include "os/message.h"
-#include "os/settings.h"
+#include "sample/budget.h"
 #include "sample/sampler.h"
 #include "source/cpu_timer.h"
 
@@ -18,10 +17,13 @@ enum { SHORTEST_SIGNAL_QUEUE = 256, USUAL_TICK_NS = 4000000 };
 
 struct event {
     _Atomic(void *) page;
+    uint64_t period;
     uint64_t kernel_time;
 };
 
 THREAD_PART(struct event, event_of)
+
+struct gate perf_event_gate;
 
 /* Returns its page or -errno. The event lives on in that mapping once the descriptor is closed. */
 static long open_event(const struct thread *thread)
@@ -30,7 +32,7 @@ static long open_event(const struct thread *thread)
         .type = PERF_TYPE_SOFTWARE,
         .size = PERF_ATTR_SIZE_VER0,
         .config = PERF_COUNT_SW_TASK_CLOCK,
-        .sample_period = settings_period(),
+        .sample_period = budget_period(thread),
         .exclude_kernel = true,
         .exclude_hv = true,
     };
@@ -50,9 +52,25 @@ static long open_event(const struct thread *thread)
     return page;
 }
 
+static void close_event(void *page)
+{
+    if (page)
+        SYS(munmap, page, getauxval(AT_PAGESZ));
+}
+
+static long open_between_forks(const struct thread *thread)
+{
+    for (unsigned attempts = 0; !gate_try_to_enter(&perf_event_gate);)
+        if (!sys_wait_briefly(&attempts))
+            return -EBUSY;
+    long page = open_event(thread);
+    gate_leave(&perf_event_gate);
+    return page;
+}
+
 static long start_thread(struct thread *thread)
 {
-    long page = open_event(thread);
+    long page = open_between_forks(thread);
 
     if (page < 0) {
         COMPLAIN(PROBLEM_CLOCK, "the perf clock is refused (perf_event_open: ", text_error(page),
@@ -60,6 +78,7 @@ static long start_thread(struct thread *thread)
                  DECIMAL(NS_PER_SECOND / (kernel_tick_period() ?: USUAL_TICK_NS)), " Hz");
         return page;
     }
+    event_of(thread)->period = budget_period(thread);
     event_of(thread)->page = (void *)page;
     cpu_timer.start_thread(thread);
     return 0;
@@ -67,11 +86,24 @@ static long start_thread(struct thread *thread)
 
 static void stop_thread(struct thread *thread)
 {
-    void *page = atomic_exchange(&event_of(thread)->page, NULL);
-
-    if (page)
-        SYS(munmap, page, getauxval(AT_PAGESZ));
+    close_event(atomic_exchange(&event_of(thread)->page, NULL));
     cpu_timer.stop_thread(thread);
+}
+
+/* With no descriptor, a new period takes a new event. If there can be none, the CPU timer goes on
+ * alone. Another thread may be stopping this one. */
+static void follow_budget(struct thread *thread)
+{
+    struct event *event = event_of(thread);
+    void *old = event->page;
+
+    if (!old || event->period == budget_period(thread) || !gate_try_to_enter(&perf_event_gate))
+        return;
+    long opened = open_event(thread);
+    void *page = opened < 0 ? NULL : (void *)opened;
+    gate_leave(&perf_event_gate);
+    event->period = budget_period(thread);
+    close_event(atomic_compare_exchange_strong(&event->page, &old, page) ? old : page);
 }
 
 static bool tick_was_in_kernel(struct thread *thread)
@@ -91,9 +123,10 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
     struct tick tick = {.context = context, .is_precise = info->si_code == POLL_IN};
 
     if (tick.is_precise && cpu_timer_is_running(thread))
-        tick.heaviest = settings_period();
+        tick.heaviest = event_of(thread)->period;
     if (tick.is_precise || !event_of(thread)->page || tick_was_in_kernel(thread))
         sampler_take(thread, &tick);
+    follow_budget(thread);
 }
 
 const struct tick_source perf_event = {

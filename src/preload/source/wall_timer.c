@@ -3,8 +3,10 @@
 #include "os/message.h"
 #include "os/settings.h"
 #include "process/run.h"
+#include "sample/budget.h"
 #include "sample/sampler.h"
 #include "source/cpu_timer.h"
+#include "source/handler.h"
 #include "source/posix_timer.h"
 
 #include "os/signal_safe.h"
@@ -16,7 +18,7 @@ struct wait {
     bool is_on;
     unsigned cpu_ticks;
     uintptr_t function;
-    uint32_t arc;
+    uint32_t arc; /* 0 unless its stack was taken as it began */
     uint64_t start;
     uint64_t timer_left;
 };
@@ -30,45 +32,47 @@ struct wall {
 
 THREAD_PART(struct wall, wall_of)
 
-atomic_bool wall_timer_is_started;
+atomic_bool wall_timer_is_in_use;
 
 /* It wakes idle threads too, so it slows down when there are very many: in powers of two, so that
  * it seldom changes. */
-static uint64_t fair_period(void)
+static uint64_t fair_period(const struct thread *thread)
 {
-    uint64_t period = settings_period();
+    uint64_t period = budget_period(thread);
 
     while (period < (uint64_t)thread_count() * LEAST_NS_BETWEEN_SIGNALS)
         period *= 2;
     return period;
 }
 
-static void set_timer(struct wall *wall, uint64_t first)
+static void set_timer(const struct thread *thread, uint64_t first)
 {
-    wall->period = fair_period();
+    struct wall *wall = wall_of(thread);
+
+    wall->period = fair_period(thread);
     posix_timer_set(&wall->timer, first ?: wall->period, wall->period, NULL);
 }
 
+/* Waits are followed even while it is stopped, since an exec may fail and start it again. */
 static long start(void)
 {
-    wall_timer_is_started = true;
+    wall_timer_is_in_use = true;
     return 0;
 }
 
-static void stop(void)
-{
-    wall_timer_is_started = false;
-}
-
-/* The CPU timer only watches for a thread that has left its wait by a longjmp. */
+/* The CPU timer only watches for a thread that has left its wait unseen. */
 static long start_thread(struct thread *thread)
 {
     struct wall *wall = wall_of(thread);
 
-    wall->period = fair_period();
-    return cpu_timer.start_thread(thread)
-               ?: posix_timer_start(&wall->timer, thread, CLOCK_MONOTONIC, wall->period,
-                                    wall->period);
+    if (!thread_lock(thread))
+        return -EBUSY;
+    wall->period = fair_period(thread);
+    long error = cpu_timer.start_thread(thread)
+                     ?: posix_timer_start(&wall->timer, thread, CLOCK_MONOTONIC,
+                                          wall->wait.is_on ? 0 : wall->period, wall->period);
+    thread_unlock(thread);
+    return error;
 }
 
 static void stop_thread(struct thread *thread)
@@ -77,38 +81,52 @@ static void stop_thread(struct thread *thread)
     posix_timer_stop(&wall_of(thread)->timer);
 }
 
+static uint64_t take_waited_time(struct thread *thread)
+{
+    struct wait *wait = &wall_of(thread)->wait;
+    uint64_t now = sampler_now(thread);
+    uint64_t time = now > wait->start ? now - wait->start : 0;
+
+    wait->start += time;
+    return time;
+}
+
 static void charge_wait(struct thread *thread)
 {
     struct wall *wall = wall_of(thread);
 
     if (!wall->wait.is_on)
         return;
-    uint64_t now = sampler_now(thread);
-    uint64_t weight = now > wall->wait.start ? now - wall->wait.start : 0;
+    uint32_t arc = wall->wait.arc ?: sampler_find_lone_arc(thread, wall->wait.function);
+    uint64_t weight = take_waited_time(thread);
     uint64_t uncounted = wall->uncounted + weight;
-    wall->wait.start += weight;
-    if (sampler_charge(thread, wall->wait.arc, weight, (uint32_t)(uncounted / settings_period())))
+    if (sampler_charge(thread, arc, weight, (uint32_t)(uncounted / settings_period())))
         wall->uncounted = uncounted % settings_period();
 }
 
-static void end_wait(struct thread *thread)
+/* A wait with no stack yet is sampled now, if the thread is still where it waited. */
+static void end_wait(struct thread *thread, bool is_still_there)
 {
-    struct wall *wall = wall_of(thread);
+    struct wait *wait = &wall_of(thread)->wait;
 
-    if (!wall->wait.is_on)
+    if (!wait->is_on)
         return;
-    charge_wait(thread);
-    wall->wait.is_on = false;
-    set_timer(wall, wall->wait.timer_left);
+    if (wait->arc || !is_still_there)
+        charge_wait(thread);
+    else if (sampler_set_aside(thread, take_waited_time(thread)))
+        handler_request_tick(thread, wait->function);
+    wait->is_on = false;
+    if (posix_timer_is_running(&wall_of(thread)->timer))
+        set_timer(thread, wait->timer_left);
 }
 
-/* The thread sends itself a tick, for the stack of the wait. */
+/* The stack is taken first if the budget allows, in case the wait never ends. */
 static void begin_wait(struct thread *thread, uintptr_t function)
 {
     struct wall *wall = wall_of(thread);
-    const siginfo_t request = {.si_signo = TICK_SIGNAL, .si_code = SI_QUEUE};
     uint64_t left = 0;
-    long error = posix_timer_set(&wall->timer, 0, 0, &left);
+    long error =
+        posix_timer_is_running(&wall->timer) ? posix_timer_set(&wall->timer, 0, 0, &left) : 0;
 
     if (error) {
         stop_thread(thread);
@@ -118,18 +136,21 @@ static void begin_wait(struct thread *thread, uintptr_t function)
     }
     wall->wait = (struct wait){
         .is_on = true, .function = function, .start = sampler_now(thread), .timer_left = left};
-    SYS(rt_tgsigqueueinfo, run.pid, thread->id, TICK_SIGNAL, &request);
+    if (budget_allows_extra(thread, wall->wait.start))
+        handler_request_tick(thread, 0);
 }
 
 static void change_wait(uintptr_t function)
 {
     struct thread *thread = this_thread;
 
-    if (!thread || !posix_timer_is_running(&wall_of(thread)->timer) || !run_is_this_process())
+    if (!thread || !wall_waits_are_timed() || !(function || wall_of(thread)->wait.is_on) ||
+        (stage_is_running() && !posix_timer_is_running(&wall_of(thread)->timer)) ||
+        !run_is_this_process())
         return;
     signal_bits mask = sys_block_signals();
     if (thread_lock(thread)) {
-        end_wait(thread);
+        end_wait(thread, true);
         if (function)
             begin_wait(thread, function);
         thread_unlock(thread);
@@ -152,21 +173,22 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
     struct wall *wall = wall_of(thread);
 
     if (info->si_code == SI_QUEUE) {
-        wall->wait.arc = sampler_find_arc(thread, context, wall->wait.function);
+        wall->wait.arc = sampler_find_arc(
+            thread, &(struct tick){.context = context, .stand_in = wall->wait.function});
     } else if (posix_timer_sent(&wall->timer, info)) {
-        if (!wall->wait.is_on && wall->period != fair_period())
-            set_timer(wall, 0);
         sampler_take(thread, &(struct tick){.context = context, .is_precise = true});
+        if (!wall->wait.is_on && wall->period != fair_period(thread))
+            set_timer(thread, 0);
     } else if (wall->wait.is_on && ++wall->wait.cpu_ticks > 1) {
-        end_wait(thread);
+        end_wait(thread, false);
     }
 }
 
 const struct tick_source wall_timer = {
     .clock = GMON_CLOCK_WALL,
     .counts_waiting = true,
+    .own_system_call = SYS_getsockopt,
     .start = start,
-    .stop = stop,
     .start_thread = start_thread,
     .stop_thread = stop_thread,
     .on_tick = on_tick,

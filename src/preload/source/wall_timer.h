@@ -8,18 +8,20 @@
 #ifndef PRELOAD_WALL_TIMER_H
 #define PRELOAD_WALL_TIMER_H
 
+#include "process/profiling_stage.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-extern atomic_bool wall_timer_is_started;
+extern atomic_bool wall_timer_is_in_use;
 
 static inline bool wall_waits_are_timed(void)
 {
-    return atomic_load_explicit(&wall_timer_is_started, memory_order_relaxed);
+    return atomic_load_explicit(&wall_timer_is_in_use, memory_order_relaxed) && stage != RETIRED;
 }
 
-/* `function` is shown as the innermost frame. */
+/* `function` is shown as the innermost frame. No wait need be on for the second. */
 void wall_waits_begin(uintptr_t function);
 void wall_waits_end(void);
 

@@ -1,58 +1,109 @@
-#include "unwind/libunwind_api.h"
-
-#include "os/message.h"
+/* libunwind is a private copy, with no libc. Through the loader, it would either share its locks
+ * with a host that uses it too, or need a second libc, whose thread-local storage the host's
+ * plugins may need. */
 #include "os/system_calls.h"
+#include "unwind/libunwind_api.h"
+#include "unwind/private_library.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #define QUOTED(name) #name
 #define EXPANDED(name) QUOTED(name)
-#define FIND(library, name) dlsym(library, EXPANDED(name))
+#define FIND(library, name) private_library_find(library, EXPANDED(name))
 
 struct libunwind libunwind;
 
-/* libunwind opens a pipe as it starts, on the two lowest free descriptors. Only its local API
- * uses that, and the host expects the numbers to be free. */
-static unw_addr_space_t create_space(__typeof__(unw_create_addr_space) *create,
-                                     __typeof__(unw_set_caching_policy) *set_caching,
-                                     unw_accessors_t *accessors)
+/* All else that it asks of libc, and does not check or does not need. Its signal masks would let a
+ * cancellation into our handler, and its pipe would take two of the host's descriptors. */
+static long refuse(void)
 {
-    int lowest[2] = {-1, -1};
-    unw_addr_space_t space = create(accessors, 0);
-
-    if (!space || SYS(pipe2, lowest, O_CLOEXEC) < 0)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(lowest); i++)
-        SYS(close, lowest[i]);
-    set_caching(space, UNW_CACHE_NONE);
-    for (size_t i = 0; i < COUNT_OF(lowest); i++) {
-        struct stat file = {0};
-        if (SYS(fstat, lowest[i], &file) == 0 && S_ISFIFO(file.st_mode))
-            SYS(close, lowest[i]);
-    }
-    return space;
+    return -1;
 }
 
-/* In a namespace of its own, libunwind shares no symbol, lock or soname with the host, which may
- * be using it too. */
-void libunwind_load(unw_accessors_t *accessors)
+static int *own_errno(void)
 {
-    void *library = dlmopen(LM_ID_NEWLM, ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    static int value;
 
-    if (library) {
-        __typeof__(unw_create_addr_space) *create = FIND(library, unw_create_addr_space);
-        __typeof__(unw_set_caching_policy) *set_caching = FIND(library, unw_set_caching_policy);
-        libunwind.init_remote = FIND(library, unw_init_remote);
-        libunwind.step = FIND(library, unw_step);
-        libunwind.get_reg = FIND(library, unw_get_reg);
-        libunwind.search_table = FIND(library, UNW_OBJ(dwarf_search_unwind_table));
-        if (create && set_caching && libunwind.init_remote && libunwind.step && libunwind.get_reg &&
-            libunwind.search_table)
-            libunwind.space = create_space(create, set_caching, accessors);
-    }
+    return &value;
+}
+
+static long page_size(void)
+{
+    return (long)getauxval(AT_PAGESZ);
+}
+
+static void *map_memory(void *hint, size_t size)
+{
+    (void)hint;
+    return sys_allocate(size) ?: MAP_FAILED;
+}
+
+static void *map_by_number(long number, void *hint, size_t size)
+{
+    return number == SYS_mmap ? map_memory(hint, size) : MAP_FAILED;
+}
+
+static void *allocate_array(size_t count, size_t size)
+{
+    return sys_allocate(count * size);
+}
+
+static void *import(const char *name)
+{
+    static const struct {
+        const char *name;
+        void *function;
+    } given[] = {
+        {"memcpy", memcpy},
+        {"memmove", memmove},
+        {"memset", memset},
+        {"memcmp", memcmp},
+        {"strcmp", strcmp},
+        {"strlen", strlen},
+        {"__memcpy_chk", memcpy},
+        {"__memmove_chk", memmove},
+        {"__memset_chk", memset},
+        {"__errno_location", own_errno},
+        {"getpagesize", page_size},
+        {"sysconf", page_size},
+        {"mmap", map_memory},
+        {"mmap64", map_memory},
+        {"syscall", map_by_number},
+        {"malloc", sys_allocate},
+        {"calloc", allocate_array},
+        /* These must not return. */
+        {"abort", abort},
+        {"__assert_fail", abort},
+        {"__stack_chk_fail", abort},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(given); i++)
+        if (!strcmp(name, given[i].name))
+            return given[i].function;
+    return refuse;
+}
+
+long libunwind_load(union libunwind_accessors *accessors)
+{
+    struct private_library library;
+    long error = private_library_load(&library, ARCH_LIBUNWIND, import);
+
+    if (error)
+        return error;
+    __typeof__(unw_create_addr_space) *create = FIND(&library, unw_create_addr_space);
+    __typeof__(unw_set_caching_policy) *set_caching = FIND(&library, unw_set_caching_policy);
+    libunwind.init_remote = FIND(&library, unw_init_remote);
+    libunwind.step = FIND(&library, unw_step);
+    libunwind.get_reg = FIND(&library, unw_get_reg);
+    libunwind.search_table = FIND(&library, UNW_OBJ(dwarf_search_unwind_table));
+    if (!create || !set_caching || !libunwind.init_remote || !libunwind.step ||
+        !libunwind.get_reg || !libunwind.search_table)
+        return -ENOEXEC;
+    libunwind.space = create(&accessors->known, 0);
     if (!libunwind.space)
-        COMPLAIN(PROBLEM_UNWINDER, "cannot start libunwind (Debian: libunwind8): ",
-                 dlerror() ?: "out of memory or descriptors", "; stacks will be cut");
+        return -ENOMEM;
+    set_caching(libunwind.space, UNW_CACHE_NONE);
+    return 0;
 }

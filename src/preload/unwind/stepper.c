@@ -25,10 +25,11 @@ struct walk {
     unsigned hidden_count;
 };
 
-/* One thread at a time goes into libunwind, so that its mutexes are never waited for. */
+/* One thread at a time goes into libunwind, which has pools of memory and no locks. */
 static _Atomic(const void *) occupant;
 static THREAD_LOCAL char me;
-static bool is_unsafe; /* a fork caught another thread inside */
+static bool is_usable; /* not if it fails its proof, or a fork catches another thread inside */
+static bool tables_are_shifted;
 
 static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int write,
                        void *argument)
@@ -123,14 +124,14 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
         header.entry_encoding != ENCODING_TABLE_RELATIVE)
         return -UNW_ESTOPUNWIND;
 
-    unw_dyn_info_t table = {
-        .start_ip = image.start,
-        .end_ip = image.start + image.size,
-        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = image.unwind_table,
-                  .table_len = header.count,
-                  .table_data = image.unwind_table + sizeof header},
-    };
+    struct libunwind_table table = {.start_ip = image.start,
+                                    .end_ip = image.start + image.size,
+                                    .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+                                    .shifted = {0}};
+    *(tables_are_shifted ? &table.shifted : &table.plain) =
+        (unw_dyn_remote_table_info_t){.segbase = image.unwind_table,
+                                      .table_len = header.count,
+                                      .table_data = image.unwind_table + sizeof header};
     walk->pc = pc;
     walk->found_table =
         libunwind.search_table(space, pc, &table, procedure, needs_rules, argument) >= 0;
@@ -163,9 +164,9 @@ static int refuse_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t
     return -UNW_EBADREG;
 }
 
-unw_accessors_t *stepper_accessors(void)
+unw_accessors_t stepper_accessors(void)
 {
-    static unw_accessors_t accessors = {
+    return (unw_accessors_t){
         .find_proc_info = find_procedure,
         .put_unwind_info = release_procedure,
         .get_dyn_info_list_addr = find_dynamic_list,
@@ -174,8 +175,12 @@ unw_accessors_t *stepper_accessors(void)
         .access_fpreg = refuse_float,
         .get_proc_name = refuse_name,
     };
+}
 
-    return &accessors;
+void stepper_configure(bool usable, bool shifts_tables)
+{
+    is_usable = usable;
+    tables_are_shifted = shifts_tables;
 }
 
 static bool try_to_enter(void)
@@ -225,19 +230,24 @@ enum step_result stepper_step(struct step *step, unsigned frames)
     struct walk walk = {.step = step};
     struct registers caller = {0};
     enum step_result result;
-    unw_cursor_t cursor;
+    union libunwind_cursor room;
+    unw_cursor_t *cursor = &room.known;
 
-    if (!libunwind.space || is_unsafe)
+    if (!is_usable)
         return STEP_NO_TABLE;
     do
-        result = step_frames(&cursor, &walk, frames);
+        result = step_frames(cursor, &walk, frames);
     while (walk.has_guessed && hide_opcode(&walk));
+    /* On aarch64, libunwind 1.8 takes any caller with a null frame pointer for the end. Rules are
+     * learned with another, and have found the true ends already. */
+    if (result == STEP_OUTERMOST && ARCH_HAS_LINK_REGISTER && !step->pretend)
+        return STEP_FAILED;
     if (result != STEP_DONE)
         return result;
     /* UNW_REG_IP is the return address on every machine. */
-    if (libunwind.get_reg(&cursor, UNW_REG_IP, &caller.pc) < 0 ||
-        libunwind.get_reg(&cursor, ARCH_UNW_SP, &caller.sp) < 0 ||
-        libunwind.get_reg(&cursor, ARCH_UNW_FP, &caller.fp) < 0)
+    if (libunwind.get_reg(cursor, UNW_REG_IP, &caller.pc) < 0 ||
+        libunwind.get_reg(cursor, ARCH_UNW_SP, &caller.sp) < 0 ||
+        libunwind.get_reg(cursor, ARCH_UNW_FP, &caller.fp) < 0)
         return STEP_FAILED;
     step->registers = caller;
     return STEP_DONE;
@@ -253,7 +263,7 @@ void stepper_before_fork(void)
 void stepper_after_fork(bool in_child)
 {
     if (in_child && occupant && occupant != &me)
-        is_unsafe = true;
+        is_usable = false;
     if (in_child || occupant == &me)
         occupant = NULL;
 }

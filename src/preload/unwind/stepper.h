@@ -1,6 +1,6 @@
 /* Steps frames with libunwind's remote API, through accessors that take no lock and never fault.
  *
- * Callers: rules.c and walk.c step; lifecycle/ tells it of forks.
+ * Callers: rules.c and walk.c step; libunwind_start.c sets it up; lifecycle/ tells it of forks.
  * Context: a step runs in our signal handler.
  * Holding: nothing. One thread at a time gets into libunwind, and another is told that it is
  *   busy. */
@@ -29,12 +29,13 @@ struct step {
     bool (*pretend)(uintptr_t address, uintptr_t *word);
 };
 
-/* For libunwind_load. Without that, every step is STEP_NO_TABLE. */
-unw_accessors_t *stepper_accessors(void);
+/* For start-up. Unless libunwind is usable, every step is STEP_NO_TABLE. */
+unw_accessors_t stepper_accessors(void);
+void stepper_configure(bool usable, bool shifts_tables);
 
 enum step_result stepper_step(struct step *step, unsigned frames);
 
-/* libunwind has mutexes of its own, so no thread may be inside it when another forks. */
+/* No thread may be changing libunwind's pools when another forks. */
 void stepper_before_fork(void);
 void stepper_after_fork(bool in_child);
 

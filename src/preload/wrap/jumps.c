@@ -1,13 +1,17 @@
 /* The libc functions that timers and counters must hear of. */
 #include "count/hooks.h"
 #include "count/thread_counters.h"
+#include "process/host_memory.h"
 #include "process/signal_stack.h"
+#include "source/chooser.h"
 #include "wrap/wrap.h"
 
 #include "os/signal_safe.h"
 
+/* A signal handler may be jumping out of a wait. */
 static void note_longjmp(long buffer)
 {
+    wrap_end_wait(0);
     if (count_state)
         count_jump(arch_jump_target((const void *)buffer), false);
 }
@@ -15,9 +19,12 @@ static void note_longjmp(long buffer)
 static void note_context(long address)
 {
     const ucontext_t *context = (const void *)address;
+    signal_bits mask = 0;
 
-    wrap_note_set((long)&context->uc_sigmask);
-    count_jump(arch_registers(&context->uc_mcontext).sp, true);
+    source_prefer_thread_timers(); /* which spares each switch a checked read of its mask */
+    wrap_note_set(address + (long)offsetof(ucontext_t, uc_sigmask));
+    if (count_state && host_memory_read(&mask, &context->uc_sigmask, sizeof mask))
+        count_jump(arch_registers(&context->uc_mcontext).sp, true);
 }
 
 BEFORE(longjmp, note_longjmp(a))

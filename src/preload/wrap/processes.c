@@ -1,6 +1,7 @@
 /* The libc functions that copy, replace, end or confine the process. */
 #include "lifecycle/process_life.h"
 #include "lifecycle/sandbox.h"
+#include "process/host_memory.h"
 #include "process/run.h"
 #include "recording/storage.h"
 #include "source/chooser.h"
@@ -83,16 +84,18 @@ WRAPPER(daemon)
 
 WRAPPER(_Fork)
 {
+    life_before_fork();
     long child = CALL_NEXT(_Fork);
-
     if ((pid_t)child == 0)
         life_enter_child();
+    else
+        life_after_fork();
     return child;
 }
 
 void wrap_before_thread(void)
 {
-    source_expect_threads();
+    source_prefer_thread_timers();
     life_open_recording();
 }
 
@@ -125,18 +128,25 @@ EXPORT int clone(int (*function)(void *), void *stack, int flags, void *argument
     va_end(list);
     if (flags & CLONE_THREAD)
         wrap_before_thread();
-    return NEXT(clone)(is_a_copy ? run_clone : function, stack, flags, is_a_copy ? &call : argument,
-                       rest[0], rest[1], rest[2]);
+    if (!is_a_copy)
+        return NEXT(clone)(function, stack, flags, argument, rest[0], rest[1], rest[2]);
+    life_before_fork();
+    int child = NEXT(clone)(run_clone, stack, flags, &call, rest[0], rest[1], rest[2]);
+    life_after_fork();
+    return child;
 }
 
 static void note_limit(long process, long resource, long limit)
 {
+    struct rlimit wanted;
+
     if (!limit || !stage_is_running() || ((pid_t)process && (uint32_t)process != run.pid))
         return;
     if ((int)resource == RLIMIT_NOFILE || (int)resource == RLIMIT_FSIZE)
         life_open_recording();
-    if ((int)resource == RLIMIT_AS && run_is_this_process())
-        storage_fit_address_space(((const struct rlimit *)limit)->rlim_cur);
+    if ((int)resource == RLIMIT_AS && run_is_this_process() &&
+        host_memory_read(&wanted, (const void *)limit, sizeof wanted))
+        storage_fit_address_space(wanted.rlim_cur);
 }
 
 /* Our mapping counts against RLIMIT_MEMLOCK, and is the larger part of a small process. */

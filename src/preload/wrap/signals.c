@@ -1,4 +1,5 @@
 /* The libc functions through which the host could notice SIGPROF, ITIMER_PROF or our stack. */
+#include "process/host_memory.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
 #include "wrap/wrap.h"
@@ -16,7 +17,10 @@ void wrap_note_signal(long signal)
 
 void wrap_note_set(long set)
 {
-    if (set && source_has_sigprof() && *(const signal_bits *)set & SIGNAL_BIT(SIGPROF))
+    signal_bits bits = 0;
+
+    if (source_has_sigprof() && host_memory_read(&bits, (const void *)set, sizeof bits) &&
+        bits & SIGNAL_BIT(SIGPROF))
         source_return_sigprof();
 }
 
@@ -37,10 +41,12 @@ static long set_action(void *next, int signal, const struct sigaction *action,
                        struct sigaction *old)
 {
     static _Atomic signal_bits withheld_bits[NSIG];
-    size_t index = signal > 0 && signal < NSIG ? (size_t)signal : 0;
     signal_bits withheld = 0;
     struct sigaction given;
 
+    /* libc refuses these before it looks at the action. */
+    if (signal <= 0 || signal >= NSIG || signal == TICK_SIGNAL - 1 || signal == TICK_SIGNAL)
+        return ((__typeof__(&sigaction))next)(signal, action, old);
     wrap_note_signal(signal);
     if (action) {
         given = *action;
@@ -50,9 +56,9 @@ static long set_action(void *next, int signal, const struct sigaction *action,
     }
     int result = signal_stack_set_action(next, signal, action ? &given : NULL, old);
     if (result == 0 && old)
-        old->sa_mask.__val[0] |= withheld_bits[index];
+        old->sa_mask.__val[0] |= withheld_bits[signal];
     if (result == 0 && action)
-        withheld_bits[index] = withheld;
+        withheld_bits[signal] = withheld;
     return result;
 }
 
@@ -102,9 +108,12 @@ BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
 
 EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
 {
-    sigset_t given = {{set->__val[0] & ~SIGNAL_BIT(TICK_SIGNAL)}};
+    sigset_t given = {{0}};
 
-    wrap_note_set((long)set);
+    if (!host_memory_read(&given, set, sizeof(signal_bits)))
+        return NEXT(signalfd)(descriptor, set, flags);
+    given.__val[0] &= ~SIGNAL_BIT(TICK_SIGNAL);
+    wrap_note_set((long)&given);
     return NEXT(signalfd)(descriptor, &given, flags);
 }
 

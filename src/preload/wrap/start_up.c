@@ -32,10 +32,3 @@ EXPORT void monstartup(unsigned long low, unsigned long high)
 EXPORT void _mcleanup(void)
 {
 }
-
-/* AddressSanitizer otherwise ends any program whose first library is not its own. */
-EXPORT const char *__asan_default_options(void);
-EXPORT const char *__asan_default_options(void)
-{
-    return "verify_asan_link_order=0";
-}

@@ -1,13 +1,12 @@
 /* libc's syscall(), through which a host can do most of what the other wrappers watch for. */
 #include "lifecycle/process_life.h"
 #include "lifecycle/sandbox.h"
-#include "os/checked_memory.h"
+#include "process/host_memory.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
-#include "source/wall_timer.h"
+#include "wrap/descriptors.h"
 #include "wrap/wrap.h"
 
-#include <linux/futex.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -39,20 +38,23 @@ static long call_exec(long number, const long *with)
 
 static long call_fork(long number, const long *with)
 {
+    life_before_fork();
     long child = call(number, with);
-
     if (child == 0)
         life_enter_child();
+    else
+        life_after_fork();
     return child;
 }
 
-static long call_wait(long number, const long *with)
+static long call_or_wait(long number, const long *with)
 {
-    if (!wall_waits_are_timed())
+    uintptr_t function = (uintptr_t)next_syscall();
+
+    if (!wrap_begin_wait(function, number, with[0], with[1], with[2], with[3], with[4]))
         return call(number, with);
-    wall_waits_begin((uintptr_t)next_syscall());
     long result = call(number, with);
-    wall_waits_end();
+    wrap_end_wait(function);
     return result;
 }
 
@@ -62,7 +64,7 @@ static long call_mask(long number, long *with)
     signal_bits set = 0;
 
     if (with[1] && ((int)with[0] == SIG_BLOCK || (int)with[0] == SIG_SETMASK) &&
-        stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)with[1], &set)) {
+        stage_is_running() && host_memory_read(&set, (const void *)with[1], sizeof set)) {
         set &= ~SIGNAL_BIT(TICK_SIGNAL);
         with[1] = (long)&set;
         wrap_note_set(with[1]);
@@ -74,15 +76,8 @@ static bool clone3_makes_a_copy(long arguments)
 {
     uintptr_t flags = 0;
 
-    return stage_is_running() && memory_read(&(struct memory){0}, (uintptr_t)arguments, &flags) &&
+    return stage_is_running() && host_memory_read(&flags, (const void *)arguments, sizeof flags) &&
            !(flags & (CLONE_VM | CLONE_SETTLS));
-}
-
-static bool is_timed_futex_wait(const long *with)
-{
-    long command = (int)with[1] & FUTEX_CMD_MASK;
-
-    return (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && with[3];
 }
 
 static void note(long number, long *with)
@@ -94,7 +89,9 @@ static void note(long number, long *with)
     else if (number == SYS_setitimer || number == SYS_getitimer)
         wrap_note_timer(with[0]);
     else if (number == SYS_io_uring_setup)
-        source_expect_threads();
+        source_prefer_thread_timers();
+    else if (number == SYS_setsockopt)
+        descriptors_note_option(with[1], with[2]);
     else if (number == SYS_exit_group)
         life_finish();
     else if (number == SYS_prctl)
@@ -131,17 +128,8 @@ EXPORT long syscall(long number, ...)
         return wrap_result(signal_stack_exchange((const void *)with[0], (void *)with[1]));
     case SYS_rt_sigprocmask:
         return call_mask(number, with);
-    case SYS_futex:
-        return is_timed_futex_wait(with) ? call_wait(number, with) : call(number, with);
-    case SYS_nanosleep:
-    case SYS_clock_nanosleep:
-    case SYS_ppoll:
-    case SYS_epoll_pwait:
-    case SYS_io_getevents:
-    case SYS_io_uring_enter:
-        return call_wait(number, with);
     default:
         note(number, with);
-        return call(number, with);
+        return call_or_wait(number, with);
     }
 }

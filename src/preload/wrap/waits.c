@@ -1,18 +1,38 @@
-/* The libc functions that a signal cuts short in spite of SA_RESTART. Only the wall clock sends
- * one to a thread that is waiting. */
+/* Keeps ticks away from the calls of waiting_calls.h, by whichever way they are made. */
 #include "os/system_calls.h"
+#include "source/chooser.h"
+#include "source/cpu_timer.h"
 #include "source/wall_timer.h"
+#include "wrap/descriptors.h"
+#include "wrap/waiting_calls.h"
 #include "wrap/wrap.h"
 
-#include <limits.h>
+#include <linux/futex.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 
 #include "os/signal_safe.h"
 
 enum { WHOLE_RANDOM_BYTES = 256 };
 
-static atomic_bool has_socket_timeouts;
+static bool is_timed_futex_wait(long operation, long timeout)
+{
+    long command = (int)operation & FUTEX_CMD_MASK;
+
+    return (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && timeout;
+}
+
+static void begin_ring_wait(uintptr_t function)
+{
+    source_return_sigprof();
+    cpu_timer_hold();
+    wall_waits_begin(function);
+}
+
+void wrap_end_wait(uintptr_t function)
+{
+    wall_waits_end();
+    cpu_timer_release(wall_waits_are_timed() ? 0 : function);
+}
 
 static long wait_in(any_function next, long a, long b, long c, long d, long e, long f)
 {
@@ -22,79 +42,63 @@ static long wait_in(any_function next, long a, long b, long c, long d, long e, l
     return result;
 }
 
-/* A terminal starts its timeout again at each restart, and /dev/urandom comes up short. */
-static bool is_device(long descriptor)
+static long wait_in_ring(any_function next, long a, long b, long c, long d, long e, long f)
 {
-    struct stat file = {0};
-
-    return SYS(fstat, (int)descriptor, &file) == 0 && S_ISCHR(file.st_mode);
+    begin_ring_wait((uintptr_t)next);
+    long result = next(a, b, c, d, e, f);
+    wrap_end_wait((uintptr_t)next);
+    return result;
 }
 
-#define WAITS_IF(name, condition)                                                                  \
+#define MUST_HOLD(rule, set)                                                                       \
+    ((set) ? wrap_note_set(set) : (void)0, wall_waits_are_timed() && (rule))
+
+#define WAITS(name, rule, set)                                                                     \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
         any_function next = NEXT_ANY(name);                                                        \
-        return (condition) ? wait_in(next, a, b, c, d, e, f) : next(a, b, c, d, e, f);             \
+        return MUST_HOLD(rule, set) ? wait_in(next, a, b, c, d, e, f) : next(a, b, c, d, e, f);    \
     }
 
-#define WAITS(name) WAITS_IF(name, wall_waits_are_timed())
-#define WAITS_WITH_SET(name, set) WAITS_IF(name, (wrap_note_set(set), wall_waits_are_timed()))
-/* These are restarted unless their socket has a timeout, but a long transfer can come up short. */
-#define TRANSFERS(name, is_long)                                                                   \
-    WAITS_IF(name, wall_waits_are_timed() && (has_socket_timeouts || (is_long)))
+#define WAITS_IN_RING(name, rule)                                                                  \
+    WRAPPER(name)                                                                                  \
+    {                                                                                              \
+        any_function next = NEXT_ANYWHERE(#name);                                                  \
+        if (!next)                                                                                 \
+            return -ENOSYS;                                                                        \
+        return (rule) ? wait_in_ring(next, a, b, c, d, e, f) : next(a, b, c, d, e, f);             \
+    }
 
-WAITS(sleep)
-WAITS(usleep)
-WAITS(nanosleep)
-WAITS(clock_nanosleep)
-WAITS(thrd_sleep)
-WAITS(pause)
-WAITS(sigpause)
-WAITS(__xpg_sigpause)
-WAITS(poll)
-WAITS(__poll_chk)
-WAITS(select)
-WAITS(epoll_wait)
-WAITS(sem_timedwait)
-WAITS(sem_clockwait)
-WAITS(semop)
-WAITS(semtimedop)
-WAITS(msgrcv)
-WAITS(msgsnd)
-WAITS(aio_suspend)
-WAITS(aio_suspend64)
-WAITS_WITH_SET(sigsuspend, a)
-WAITS_WITH_SET(sigwait, a)
-WAITS_WITH_SET(sigwaitinfo, a)
-WAITS_WITH_SET(sigtimedwait, a)
-WAITS_WITH_SET(ppoll, d)
-WAITS_WITH_SET(__ppoll_chk, d)
-WAITS_WITH_SET(pselect, f)
-WAITS_WITH_SET(epoll_pwait, e)
-WAITS_WITH_SET(epoll_pwait2, e)
-TRANSFERS(accept, false)
-TRANSFERS(accept4, false)
-TRANSFERS(connect, false)
-TRANSFERS(read, is_device(a))
-TRANSFERS(__read_chk, is_device(a))
-TRANSFERS(readv, is_device(a))
-TRANSFERS(getrandom, b > WHOLE_RANDOM_BYTES)
-TRANSFERS(recv, d &MSG_WAITALL)
-TRANSFERS(__recv_chk, e &MSG_WAITALL)
-TRANSFERS(recvfrom, d &MSG_WAITALL)
-TRANSFERS(__recvfrom_chk, e &MSG_WAITALL)
-TRANSFERS(recvmsg, c &MSG_WAITALL)
-TRANSFERS(recvmmsg, true)
-TRANSFERS(write, c > PIPE_BUF)
-TRANSFERS(writev, true)
-TRANSFERS(send, c > PIPE_BUF)
-TRANSFERS(sendto, c > PIPE_BUF)
-TRANSFERS(sendmsg, true)
+#define NOTHING(...)
 
-static void note_socket_option(long level, long option)
+WAITING_CALLS(WAITS, WAITS, NOTHING)
+RING_WAITS(WAITS_IN_RING, WAITS_IN_RING)
+BEFORE(setsockopt, descriptors_note_option(b, c))
+
+#define CASE(name, rule, set)                                                                      \
+    case SYS_##name:                                                                               \
+        is_wait = MUST_HOLD(rule, set);                                                            \
+        break;
+
+#define RING_CASE(name, rule)                                                                      \
+    case SYS_##name:                                                                               \
+        is_ring_wait = (rule);                                                                     \
+        break;
+
+bool wrap_begin_wait(uintptr_t function, long number, long a, long b, long c, long d, long e)
 {
-    if ((int)level == SOL_SOCKET && ((int)option == SO_RCVTIMEO || (int)option == SO_SNDTIMEO))
-        has_socket_timeouts = true;
-}
+    bool is_wait = false;
+    bool is_ring_wait = false;
 
-BEFORE(setsockopt, note_socket_option(b, c))
+    switch (number) {
+        WAITING_CALLS(CASE, NOTHING, CASE) /* NOLINT(bugprone-branch-clone) */
+        RING_WAITS(RING_CASE, NOTHING)
+    default:
+        break;
+    }
+    if (is_ring_wait)
+        begin_ring_wait(function);
+    else if (is_wait)
+        wall_waits_begin(function);
+    return is_wait || is_ring_wait;
+}

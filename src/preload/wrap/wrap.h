@@ -10,6 +10,8 @@
 #include "os/interpose.h"
 
 #include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Most wrappers look at one argument at most. Both of our ABIs pass integers and pointers in
  * registers, so one signature serves them all. */
@@ -35,6 +37,11 @@ void wrap_note_set(long set);
 void wrap_note_timer(long timer);
 
 void wrap_note_prctl(long option, long mode, long filter);
+
+/* For a system call by number. If the first is true, call the second after it. `function` is shown
+ * as the innermost frame. The second does nothing if there is no wait. */
+bool wrap_begin_wait(uintptr_t function, long number, long a, long b, long c, long d, long e);
+void wrap_end_wait(uintptr_t function);
 
 /* Call before anything that may start a thread, and source_keep_signal after it. */
 void wrap_before_thread(void);

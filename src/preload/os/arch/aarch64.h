@@ -1,5 +1,6 @@
 /* All that is particular to aarch64. arch.h says what each name means. */
 #define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
+#define ARCH_ELF_MACHINE EM_AARCH64
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
 #define ARCH_UNW_PC UNW_AARCH64_PC
 #define ARCH_UNW_SP UNW_AARCH64_SP

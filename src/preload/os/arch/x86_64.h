@@ -1,5 +1,6 @@
 /* All that is particular to x86-64. arch.h says what each name means. */
 #define ARCH_LIBUNWIND "libunwind-x86_64.so.8"
+#define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_AUDIT AUDIT_ARCH_X86_64
 #define ARCH_UNW_PC UNW_X86_64_RIP
 #define ARCH_UNW_SP UNW_X86_64_RSP

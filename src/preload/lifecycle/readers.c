@@ -1,0 +1,127 @@
+#include "lifecycle/readers.h"
+
+#include "conventions.h"
+#include "os/settings.h"
+#include "os/text.h"
+#include "process/run.h"
+#include "recording/file_names.h"
+#include "recording/reader_pipe.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+/* From the making of a pipe until its writer has been loaded, on a busy machine. */
+enum { LONGEST_START_NS = 250000000 };
+
+static bool ends_with(const char *text, const char *ending)
+{
+    return strlen(text) >= strlen(ending) && !strcmp(text + strlen(text) - strlen(ending), ending);
+}
+
+bool readers_is_known_tool(void)
+{
+    const char *name = program_invocation_short_name;
+
+    return !strcmp(name, "gmonprof") || !strcmp(name, "gprof") || ends_with(name, "-gprof");
+}
+
+static bool is_same_file(const struct stat *first, const struct stat *second)
+{
+    return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
+static bool names_file(const char *path, const struct stat *file)
+{
+    struct stat named = {0};
+
+    return SYS(newfstatat, AT_FDCWD, path, &named, 0) == 0 && is_same_file(&named, file);
+}
+
+static bool is_an_argument(const struct stat *file, const char *ending)
+{
+    for (char *const *argument = run_arguments(); *argument; argument++)
+        if (ends_with(*argument, ending) && names_file(*argument, file))
+            return true;
+    return false;
+}
+
+/* The tools read a directory, by default the current one. */
+static bool is_tools_directory(const char *path)
+{
+    struct stat directory = {0};
+
+    return readers_is_known_tool() && SYS(newfstatat, AT_FDCWD, path, &directory, 0) == 0 &&
+           (names_file(".", &directory) || is_an_argument(&directory, ""));
+}
+
+/* It is then an earlier image's, and is kept under another name. */
+static bool is_of_this_run(const char *recording)
+{
+    struct gmon_header header = {0};
+    long file = SYS(openat, AT_FDCWD, recording, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (file >= 0) {
+        SYS(read, file, &header, sizeof header);
+        SYS(close, file);
+    }
+    return header.run_id == run.id;
+}
+
+/* The kernel puts a space after each child. */
+static bool may_have_sibling(void)
+{
+    char text[64];
+    long parent = SYS(getppid, 0);
+
+    TEXT_JOIN(text, "/proc/", DECIMAL(parent), "/task/", DECIMAL(parent), "/children");
+    long file = SYS(openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return true;
+    long size = SYS(read, file, text, sizeof text);
+    SYS(close, file);
+    return size > 0 && memchr(text, ' ', (size_t)size - 1);
+}
+
+/* A reader marks its pipe before it writes or ends. The programs of a pipeline start together, so
+ * only a new pipe is worth waiting on. */
+static bool is_piped_from_reader(struct stat *input)
+{
+    uint64_t age = run.start_time - sys_nanoseconds(input->st_ctim);
+    uint64_t deadline = sys_clock(CLOCK_MONOTONIC) + LONGEST_START_NS - age;
+    bool may_come = age < LONGEST_START_NS && may_have_sibling();
+
+    for (unsigned attempts = 0;; sys_wait_briefly(&attempts)) {
+        struct pollfd end = {STDIN_FILENO, POLLIN, 0};
+        may_come = may_come && SYS(ppoll, &end, 1, &(struct timespec){0}, NULL, 0) == 0 &&
+                   sys_clock(CLOCK_MONOTONIC) < deadline;
+        SYS(fstat, STDIN_FILENO, input);
+        if (input->st_mode & READER_PIPE_MARK || !may_come)
+            return input->st_mode & READER_PIPE_MARK;
+    }
+}
+
+bool readers_is_fed_profile(void)
+{
+    static const char *const names[] = {GMON_RECORDING_NAME, GMON_OUTPUT_NAME};
+    char directory[PATH_MAX];
+    char path[PATH_MAX];
+    struct stat input = {0};
+    bool has_profile = false;
+
+    file_names_resolve(directory, run.start_directory, settings.directory);
+    SYS(fstat, STDIN_FILENO, &input);
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct stat file = {0};
+
+        file_names_resolve(path, directory, names[i]);
+        if (SYS(newfstatat, AT_FDCWD, path, &file, 0) != 0)
+            continue;
+        has_profile = true;
+        if (is_same_file(&file, &input) || is_an_argument(&file, names[i]))
+            return true;
+    }
+    file_names_resolve(path, directory, GMON_RECORDING_NAME);
+    return has_profile &&
+           (is_tools_directory(directory) ||
+            (S_ISFIFO(input.st_mode) && !is_of_this_run(path) && is_piped_from_reader(&input)));
+}

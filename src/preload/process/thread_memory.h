@@ -1,0 +1,24 @@
+/* The memory of threads' states. They share mappings, since a process may have only so many, and
+ * get signal stacks only while those take little of the address space that it may have.
+ *
+ * Callers: thread.c.
+ * Context: any.
+ * Holding: the slot. */
+#ifndef PRELOAD_THREAD_MEMORY_H
+#define PRELOAD_THREAD_MEMORY_H
+
+#include <signal.h>
+#include <stddef.h>
+
+enum { MOST_THREADS = 1 << 16 };
+
+struct thread_memory {
+    stack_t signal_stack; /* of size 0 if there is none */
+    void *state;          /* zeroed, or null if there is no memory */
+    size_t state_size;
+};
+
+/* Once for each slot. The size is the one that was first asked for in its mapping. */
+struct thread_memory thread_memory_take(unsigned slot, size_t state_size);
+
+#endif
