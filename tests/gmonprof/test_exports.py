@@ -18,7 +18,8 @@ class Exports(Case):
         program = self.compile("gmonprof/programs/counted.c")
         self.gmonprof("record", "--", program)
         # Viewers go by name, and both libc and the vDSO have a clock_gettime.
-        self.gmonprof("merge", "--focus", "^main$", "--ignore", "clock_gettime", "-o", "gmon.rec")
+        self.gmonprof("merge", "--focus", "^main$", "--ignore", "clock_gettime", "-o", "merged")
+        (self.dir / "merged").replace(self.dir / "gmon.rec")
         rows = self.report()["functions"]
         self.assertLessEqual({"heavy", "light"}, set(column(rows, "self_seconds")))
         yield column(rows, "self_seconds"), column(rows, "total_seconds")

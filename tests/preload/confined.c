@@ -3,7 +3,9 @@
  *   strict                 then counts and times, and leaves
  *   only ACTION            for all but write and exit_group; then works and leaves
  *   one ACTION CALL        for that call; then uses much of what the library wraps
- *   exec ACTION CALL ...   for that call; then starts a program */
+ *   exec ACTION CALL ...   for that call; then starts a program, with an earlier copy of its
+ * environment race ACTION CALL       for that call, while another thread fails one exec after
+ * another */
 #include "host.h"
 
 #include "filters.h"
@@ -30,6 +32,13 @@ static void on_signal(int signal)
 static void *nap(void *unused)
 {
     usleep(1000);
+    return unused;
+}
+static volatile int is_confined;
+static void *fail_execs(void *unused)
+{
+    while (!is_confined)
+        execl("./missing", "missing", NULL);
     return unused;
 }
 static void use_wrappers(void)
@@ -67,10 +76,16 @@ static void use_wrappers(void)
 int main(int argc, char **argv)
 {
     unsigned action = argc > 2 ? strtoul(argv[2], NULL, 0) : 0;
+    static char *copy[4096];
+    pthread_t racer = 0;
 
+    for (int i = 0; environ[i]; i++)
+        copy[i] = strdup(environ[i]);
     SHOW(argc);
     count_and_time();
     before(100);
+    if (!strcmp(argv[1], "race") && !pthread_create(&racer, NULL, fail_execs, NULL))
+        usleep(20000);
     if (!strcmp(argv[1], "strict")) {
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT);
         count_and_time();
@@ -82,7 +97,11 @@ int main(int argc, char **argv)
     } else if (filter_call(atoi(argv[3]), action)) {
         return 1;
     } else if (!strcmp(argv[1], "exec")) {
-        execvp(argv[4], argv + 4);
+        execvpe(argv[4], argv + 4, copy);
+    } else if (!strcmp(argv[1], "race")) {
+        is_confined = 1;
+        pthread_join(racer, NULL);
+        after(50);
     } else {
         if (argc > 4)
             after(200);

@@ -2,14 +2,36 @@
  * KiB. */
 #include "host.h"
 #include <limits.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 BURNER(hot)
 enum { THREADS = 1000, WORKERS = 50 };
 static pthread_barrier_t all_started;
 static volatile sig_atomic_t caught;
+static int has_tiny_stacks;
 
 static void on_signal(int signal)
 {
     caught = signal;
+}
+static void spin(void)
+{
+    for (volatile int i = 0; i < 5000000; i++)
+        ;
+}
+/* One that is too small for a signal's frame, above a guard. */
+static void work_on_tiny_stack(void)
+{
+    char *block = mmap(NULL, 2 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ucontext_t tiny;
+    ucontext_t back;
+
+    mprotect(block + (1 << 16), 1 << 16, PROT_READ | PROT_WRITE);
+    getcontext(&tiny);
+    tiny.uc_stack = (stack_t){.ss_sp = block + (1 << 16), .ss_size = 512};
+    tiny.uc_link = &back;
+    makecontext(&tiny, spin, 0);
+    swapcontext(&back, &tiny);
 }
 static void *work(void *number)
 {
@@ -21,6 +43,8 @@ static void *work(void *number)
     if ((long)number % (THREADS / WORKERS))
         return NULL;
     hot(10);
+    if (has_tiny_stacks)
+        work_on_tiny_stack();
     sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &seen);
     raise(SIGUSR1);
     hot(10);
@@ -38,13 +62,14 @@ static void show_size(void)
     }
     printf("%lu %lu\n", count, size >> 10);
 }
-int main(void)
+int main(int argc, char **argv)
 {
     static pthread_t threads[THREADS];
     pthread_attr_t small;
     void *trouble = NULL;
 
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
+    has_tiny_stacks = argc > 1 && argv[1];
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN + (48 << 10));
     pthread_barrier_init(&all_started, NULL, THREADS + 1);

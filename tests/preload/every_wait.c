@@ -106,6 +106,35 @@ static void transfer_much(void)
     BOTH(sendfile, ends[1][1], file, &(off_t){0}, LARGE);
 }
 
+static int handled[2];
+
+static void write_a_little(int signal)
+{
+    static int null;
+
+    null = null ?: open("/dev/null", O_WRONLY);
+    bytes[0] = (char)(write(null, &signal, 1) + write(handled[1], &signal, 1));
+}
+
+/* The write is restarted after the handler, whose own write might have been a wait too. */
+static void transfer_through_a_handler(void)
+{
+    int ends[2];
+
+    TRY(pipe(ends) + pipe(handled));
+    if (!fork()) {
+        close(ends[1]);
+        if (read(handled[0], bytes, 1) != 1)
+            _exit(1);
+        _exit(drain((void *)(long)ends[0]) != NULL);
+    }
+    TRY(write(ends[1], bytes, fcntl(ends[1], F_GETPIPE_SZ)));
+    signal(SIGALRM, write_a_little);
+    ualarm(20000, 0);
+    TRY(write(ends[1], bytes, LARGE));
+    close(ends[1]);
+}
+
 int main(int argc, char **argv)
 {
     enum { FULL = 100, EMPTY, LISTENER };
@@ -114,6 +143,7 @@ int main(int argc, char **argv)
     if (argc > 1) {
         wait_for_time();
         wait_for_sockets(FULL, EMPTY, LISTENER);
+        transfer_through_a_handler();
         transfer_much();
         return 0;
     }

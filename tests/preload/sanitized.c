@@ -51,6 +51,16 @@ static void *nap(void *unused)
         usleep(1000);
     return unused;
 }
+/* Blocks that only a thread's argument and the environment point to are no leaks. */
+static void *give_away(void *unused)
+{
+    pthread_t thread;
+
+    putenv(strdup("PATH=/usr/bin:/bin"));
+    pthread_create(&thread, NULL, nap, malloc(100));
+    pthread_detach(thread);
+    return unused;
+}
 static void *race(void *unused)
 {
     shared++;
@@ -79,11 +89,13 @@ static void make_mistake(const char *kind)
     kept = malloc(8);
     if (!strcmp(kind, "heap"))
         ((volatile char *)kept)[8 + shared] = 1;
-    if (!strcmp(kind, "uninitialized") && *(volatile char *)kept == 7)
+    if (!strcmp(kind, "uninitialized") && *(volatile char *)kept == 7) /* NOLINT: on purpose */
         puts("seven");
     free(kept);
     if (!strcmp(kind, "leak"))
         run_threads(1, leak);
+    if (!strcmp(kind, "given"))
+        run_threads(1, give_away);
     if (!strcmp(kind, "race"))
         run_threads(2, race);
     if (!strcmp(kind, "stack"))

@@ -29,10 +29,15 @@ class Footprint(HostCase):
         program = self.compile("preload/crowd.c")
         size = int(self.succeed(program).out.split()[1]) << 10
         for kind in resource.RLIMIT_AS, resource.RLIMIT_DATA:
-            limit = size + (14 << 20)
+            limit = size + (24 << 20)
             result = self.profile(program, preexec_fn=lambda: resource.setrlimit(kind, (limit, limit)))
             self.assertEqual(result.err, "")
             self.assert_times({"hot": 1000})
+
+    def test_under_a_wide_limit_no_tick_lands_on_a_threads_own_stack(self):
+        program = self.compile("preload/crowd.c", "-Wl,-z,now")
+        self.succeed(program, "tiny")
+        self.profile(program, "tiny", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30)))
 
     def test_a_fork_inherits_no_perf_event(self):
         self.need_kernel("perf events")

@@ -48,6 +48,7 @@ class Sanitizers(HostCase):
         for mistake in mistakes.split():
             with self.subTest(mistake):
                 self.assertTrue(findings(self.both_ways(mistake)[0]))
+        self.both_ways("given")
         # Some have a handler for this, and no stack to run it on.
         self.assertNotEqual(self.both_ways("stack")[0].status, 0)
 

@@ -37,6 +37,7 @@ class Reading(HostCase):
         busy = "awk '{ print } END { while (i++ < 2e6); }'"
         for script in ("gmonprof report | head -n 9", f"gmonprof export -f folded | sort | {busy}", f"gprof -b ends | {busy}",
                        "gprof -b ends | xargs -d '\\n' /bin/echo", "cat gmon.rec | gmonprof report /dev/stdin",
+                       "timeout 60 env LC_ALL=C gmonprof report", "paste <(gmonprof report) <(gprof -b ends)",
                        "cp gmon.out copy && gprof -b ends copy", "cat <gmon.out >copy && gprof -b ends copy"):
             with self.subTest(script):
                 self.assertIn("hot", self.shell(f"export LD_PRELOAD={LIBRARY}; {script}").out)

@@ -43,6 +43,10 @@ class Sandboxes(HostCase):
     def test_a_program_that_inherits_the_filter_stands_down_too(self):
         self.check("exec", KILL, self.number("setitimer"), "sh", "-c", "sleep 0; echo done")
 
+    def test_a_filter_that_comes_during_another_threads_exec(self):
+        for _ in range(5):
+            self.check("race", KILL, self.number("rt_sigreturn"))
+
     def calls_after_the_filter(self, *variables):
         """For each process or thread. How long one waits for another varies."""
         self.need("strace")

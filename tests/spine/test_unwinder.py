@@ -5,7 +5,7 @@ from collections import Counter
 from harness import SOURCE, Case
 
 PRELOAD = SOURCE / "src/preload"
-WALKER = [*PRELOAD.glob("unwind/*.c"), PRELOAD / "process/thread.c", SOURCE / "lib/recording.c",
+WALKER = [*PRELOAD.glob("unwind/*.c"), *PRELOAD.glob("process/thread*.c"), SOURCE / "lib/recording.c",
           *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
 
 

@@ -15,6 +15,8 @@
 #include "unwind/modules.h"
 #include "unwind/stepper.h"
 
+#include <unistd.h>
+
 #include "os/signal_safe.h"
 
 enum { NS_PER_MILLISECOND = 1000000, PAUSES_FOR_OTHERS = 50 };
@@ -22,6 +24,7 @@ enum { NS_PER_MILLISECOND = 1000000, PAUSES_FOR_OTHERS = 50 };
 struct gate life_thread_gate;
 
 static bool all_threads_stopped;
+static atomic_bool is_confined;
 
 void life_begin(void)
 {
@@ -103,25 +106,51 @@ bool life_finish(void)
     return is_ours;
 }
 
+bool life_finish_for_exec(char *const *environment)
+{
+    if (is_confined) /* the host may have copied it earlier */
+        run_close(environment);
+    return life_finish();
+}
+
+/* Another thread may be retiring us. */
 void life_resume(void)
 {
-    signal_bits mask = sys_block_signals();
+    enum stage expected = FINISHED;
 
+    if (is_confined || !atomic_compare_exchange_strong(&stage, &expected, FINISHING))
+        return;
+    signal_bits mask = sys_block_signals();
     if (storage_arena())
         storage_unseal();
     life_begin();
     sys_restore_signals(mask);
 }
 
+/* Another thread may be resuming for the last time, after an exec that failed. */
+static void finish_for_good(void)
+{
+    enum { MOST_TRIES = 4 };
+
+    is_confined = true;
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        enum stage expected = FINISHED;
+
+        life_finish();
+        if (atomic_compare_exchange_strong(&stage, &expected, RETIRED))
+            break;
+    }
+    life_stand_down();
+}
+
 void life_retire(const char *reason)
 {
-    if (stage != RUNNING || !run_is_this_process())
+    if (!stage_may_sample() || !run_is_this_process())
         return;
     COMPLAIN(PROBLEM_RETIRED, reason, "; the profile ends here");
     gate_close(&life_thread_gate);
-    life_finish();
-    life_stand_down();
-    run_close();
+    finish_for_good();
+    run_close(environ);
     count_stop_thread();
     /* Others may be on their way out of a wrapper or our handler, and a filter can bind them too.
      */
@@ -191,7 +220,7 @@ void life_enter_child(void)
 {
     stepper_after_fork(true);
     source_after_fork(true);
-    if (stage < RUNNING || stage == RETIRED)
+    if (!stage_may_sample())
         return;
     signal_bits mask = sys_block_signals();
     gate_reset(&life_thread_gate);

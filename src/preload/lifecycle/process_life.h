@@ -19,6 +19,9 @@ void life_begin(void);
 /* Stops sampling and writes the files. True if this call did, and so may be undone. */
 bool life_finish(void);
 
+/* The same, before an exec with that environment. */
+bool life_finish_for_exec(char *const *environment);
+
 /* Undoes life_finish, when an exec has failed. */
 void life_resume(void);
 

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 
 /* From the making of a pipe until its writer has been loaded, on a busy machine. */
 enum { LONGEST_START_NS = 250000000 };
@@ -18,11 +19,25 @@ static bool ends_with(const char *text, const char *ending)
     return strlen(text) >= strlen(ending) && !strcmp(text + strlen(text) - strlen(ending), ending);
 }
 
-bool readers_is_known_tool(void)
+static bool is_tool(const char *path)
 {
-    const char *name = program_invocation_short_name;
+    const char *name = basename(path);
 
     return !strcmp(name, "gmonprof") || !strcmp(name, "gprof") || ends_with(name, "-gprof");
+}
+
+bool readers_is_known_tool(void)
+{
+    return is_tool(program_invocation_name);
+}
+
+/* As env, timeout and xargs do. */
+static bool is_or_starts_tool(void)
+{
+    for (char *const *argument = run_arguments(); *argument; argument++)
+        if (is_tool(*argument))
+            return true;
+    return readers_is_known_tool();
 }
 
 static bool is_same_file(const struct stat *first, const struct stat *second)
@@ -50,7 +65,7 @@ static bool is_tools_directory(const char *path)
 {
     struct stat directory = {0};
 
-    return readers_is_known_tool() && SYS(newfstatat, AT_FDCWD, path, &directory, 0) == 0 &&
+    return is_or_starts_tool() && SYS(newfstatat, AT_FDCWD, path, &directory, 0) == 0 &&
            (names_file(".", &directory) || is_an_argument(&directory, ""));
 }
 
@@ -84,20 +99,36 @@ static bool may_have_sibling(void)
 
 /* A reader marks its pipe before it writes or ends. The programs of a pipeline start together, so
  * only a new pipe is worth waiting on. */
-static bool is_piped_from_reader(struct stat *input)
+static bool is_readers_pipe(int descriptor)
 {
-    uint64_t age = run.start_time - sys_nanoseconds(input->st_ctim);
+    struct stat pipe = {0};
+
+    if (SYS(fstat, descriptor, &pipe) != 0 || !S_ISFIFO(pipe.st_mode))
+        return false;
+    uint64_t age = sys_clock(CLOCK_REALTIME) - sys_nanoseconds(pipe.st_ctim);
     uint64_t deadline = sys_clock(CLOCK_MONOTONIC) + LONGEST_START_NS - age;
     bool may_come = age < LONGEST_START_NS && may_have_sibling();
 
     for (unsigned attempts = 0;; sys_wait_briefly(&attempts)) {
-        struct pollfd end = {STDIN_FILENO, POLLIN, 0};
+        struct pollfd end = {descriptor, POLLIN, 0};
         may_come = may_come && SYS(ppoll, &end, 1, &(struct timespec){0}, NULL, 0) == 0 &&
                    sys_clock(CLOCK_MONOTONIC) < deadline;
-        SYS(fstat, STDIN_FILENO, input);
-        if (input->st_mode & READER_PIPE_MARK || !may_come)
-            return input->st_mode & READER_PIPE_MARK;
+        SYS(fstat, descriptor, &pipe);
+        if (pipe.st_mode & READER_PIPE_MARK || !may_come)
+            return pipe.st_mode & READER_PIPE_MARK;
     }
+}
+
+/* A shell's <(...) gives a pipe as an argument. */
+static bool is_piped_from_reader(void)
+{
+    static const char folder[] = "/dev/fd/";
+
+    for (char *const *argument = run_arguments(); *argument; argument++)
+        if (!strncmp(*argument, folder, strlen(folder)) &&
+            is_readers_pipe((int)strtol(*argument + strlen(folder), NULL, 10)))
+            return true;
+    return is_readers_pipe(STDIN_FILENO);
 }
 
 bool readers_is_fed_profile(void)
@@ -122,6 +153,5 @@ bool readers_is_fed_profile(void)
     }
     file_names_resolve(path, directory, GMON_RECORDING_NAME);
     return has_profile &&
-           (is_tools_directory(directory) ||
-            (S_ISFIFO(input.st_mode) && !is_of_this_run(path) && is_piped_from_reader(&input)));
+           (is_tools_directory(directory) || (!is_of_this_run(path) && is_piped_from_reader()));
 }

@@ -120,7 +120,7 @@ void sandbox_before_filter(const void *filter)
 
     life_open_recording();
     /* The kernel refuses the rest, and libseccomp probes with a null one. */
-    if (!stage_is_running() || !memory_is_readable(&memory, (uintptr_t)program, sizeof *program) ||
+    if (!stage_may_sample() || !memory_is_readable(&memory, (uintptr_t)program, sizeof *program) ||
         !program->len || program->len > BPF_MAXINSNS ||
         !memory_is_readable(&memory, (uintptr_t)program->filter,
                             program->len * sizeof *program->filter))

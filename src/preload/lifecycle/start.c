@@ -55,7 +55,7 @@ static bool spare_profile(void)
 {
     reader_pipe_mark_stdout();
     run_advertise();
-    run_close();
+    run_close(environ);
     return false;
 }
 

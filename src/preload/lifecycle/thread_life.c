@@ -15,6 +15,22 @@ static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+__attribute__((weak)) void __asan_init(void);
+__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t size);
+
+INHERITED_PART(bool, is_shown_to_sanitizer)
+
+/* AddressSanitizer counts a thread's argument as in use. It sees our state as that, and would
+ * report the host's as a leak. */
+static void show_argument(struct thread *thread)
+{
+    if (!__asan_init || !__lsan_register_root_region || !thread->routine ||
+        *is_shown_to_sanitizer(thread))
+        return;
+    __lsan_register_root_region(&thread->argument, sizeof thread->argument);
+    *is_shown_to_sanitizer(thread) = true;
+}
+
 static void end_thread(struct thread *thread)
 {
     signal_bits mask = sys_block_signals();
@@ -28,6 +44,7 @@ static void end_thread(struct thread *thread)
     }
     count_end_thread();
     this_thread = NULL;
+    thread->argument = NULL;
     if (signal_stack_remove(thread) && is_locked)
         thread_release(thread);
     sys_restore_signals(mask);
@@ -62,6 +79,7 @@ struct thread *thread_life_prepare(void *(*routine)(void *), void *argument, siz
         thread->routine = routine;
         thread->argument = argument;
         thread->stack_size = stack_size;
+        show_argument(thread);
     }
     return thread;
 }

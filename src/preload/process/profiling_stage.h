@@ -18,4 +18,12 @@ static inline bool stage_is_running(void)
     return stage == RUNNING;
 }
 
+/* Now, or again after an exec that fails. */
+static inline bool stage_may_sample(void)
+{
+    enum stage now = stage;
+
+    return now >= RUNNING && now != RETIRED;
+}
+
 #endif

@@ -26,20 +26,20 @@ void run_enter_child(void)
     run.is_first = false;
 }
 
-static char *find_value(void)
+static char *find_value(char *const *environment)
 {
     static const char start[] = GMON_RUN_VARIABLE "=";
 
-    for (char **entry = environ; entry && *entry; entry++)
+    for (char *const *entry = environment; entry && *entry; entry++)
         if (strlen(*entry) > strlen(start) && !memcmp(*entry, start, strlen(start)))
             return *entry + strlen(start);
     return NULL;
 }
 
-/* In place, so that a copy that the host has made of `environ` has it too. */
-void run_close(void)
+/* In place, so that a list that shares the strings has it too. */
+void run_close(char *const *environment)
 {
-    char *value = find_value();
+    char *value = find_value(environment);
 
     if (value)
         *value = GMON_RUN_CLOSED_MARK;
@@ -47,7 +47,7 @@ void run_close(void)
 
 bool run_is_closed(void)
 {
-    const char *value = find_value();
+    const char *value = find_value(environ);
 
     return value && *value == GMON_RUN_CLOSED_MARK;
 }

@@ -33,8 +33,8 @@ void run_join(void);
 /* Puts the run in the environment, for the programs that this one starts. */
 void run_advertise(void);
 
-/* Tells those programs to stand down. Neither makes a system call. */
-void run_close(void);
+/* Tells the programs that get that environment to stand down. Neither makes a system call. */
+void run_close(char *const *environment);
 bool run_is_closed(void);
 
 /* The program's, ending in a null. Empty if they cannot be found. */

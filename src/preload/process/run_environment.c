@@ -109,6 +109,7 @@ static size_t auxiliary_size(char **end)
 void run_advertise(void)
 {
     static char entry[PATH_MAX + 64];
+    static char *usual[4096]; /* where LeakSanitizer finds what putenv stores */
     size_t count = 0;
 
     if (run.was_inherited)
@@ -117,7 +118,8 @@ void run_advertise(void)
         count++;
     char **end = environ + count;
     size_t extra = auxiliary_size(end);
-    char **entries = sys_allocate((count + 4) * sizeof *entries + extra);
+    size_t size = (count + 4) * sizeof *environ + extra;
+    char **entries = size <= sizeof usual ? usual : sys_allocate(size);
     if (!entries)
         return;
     TEXT_JOIN(entry, GMON_RUN_VARIABLE, "=", HEX(run.id), ":", DECIMAL(run.is_first ? run.pid : 0),

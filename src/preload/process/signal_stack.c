@@ -3,6 +3,7 @@
 #include "process/host_memory.h"
 #include "process/profiling_stage.h"
 #include "process/run.h"
+#include "process/thread_memory.h"
 
 #include <limits.h>
 #include <sys/mman.h>
@@ -30,7 +31,7 @@ bool signal_stack_remove(struct thread *thread)
     return !thread->signal_stack.ss_size || SYS(sigaltstack, &thread->host_signal_stack, NULL) == 0;
 }
 
-void signal_stack_call_on_spare(void (*function)(void *), void *argument)
+static void call_on_spare(void (*function)(void *), void *argument)
 {
     static _Atomic(char *) spares[SPARE_STACKS];
     char *stack = NULL;
@@ -44,6 +45,18 @@ void signal_stack_call_on_spare(void (*function)(void *), void *argument)
         stack = atomic_exchange(&spares[i], stack);
     if (stack)
         SYS(munmap, stack, SPARE_STACK_SIZE);
+}
+
+/* Ours may be small or missing, or the host may have replaced it with a raw system call. */
+void signal_stack_call_with_room(void (*function)(void *), void *argument)
+{
+    const stack_t *ours = &this_thread->signal_stack;
+
+    if (ours->ss_size == ROOMY_STACK_SIZE &&
+        signal_stack_holds(ours, (uintptr_t)__builtin_frame_address(0)))
+        function(argument);
+    else
+        call_on_spare(function, argument);
 }
 
 static bool is_on(const stack_t *stack, uintptr_t sp)
@@ -80,6 +93,14 @@ static long pretend_to_set(struct thread *thread, const stack_t *given)
     return 0;
 }
 
+/* The kernel is asked to write to `old` only to see whether it can. */
+static long pretend(struct thread *thread, const stack_t *stack, stack_t *old)
+{
+    long error = stack ? pretend_to_set(thread, stack) : 0;
+
+    return !error && old && SYS(sigaltstack, NULL, old) == -EFAULT ? -EFAULT : error;
+}
+
 /* Once we have stood down, the host's call is the only one, and its stack replaces ours. */
 long signal_stack_exchange(const stack_t *stack, stack_t *old)
 {
@@ -92,10 +113,7 @@ long signal_stack_exchange(const stack_t *stack, stack_t *old)
     bool is_in_use = is_on(&before, (uintptr_t)__builtin_frame_address(0));
     if (stack && is_in_use)
         return -EPERM;
-    /* Either way the kernel writes to `old`, and so checks it. */
-    long error = stage == RETIRED ? SYS(sigaltstack, stack, old)
-                                  : (stack ? pretend_to_set(thread, stack) : 0)
-                                        ?: old ? SYS(sigaltstack, NULL, old) : 0;
+    long error = stage == RETIRED ? SYS(sigaltstack, stack, old) : pretend(thread, stack, old);
     if (!error && stack && stage == RETIRED)
         thread->signal_stack.ss_size = 0;
     before.ss_flags |= is_in_use ? SS_ONSTACK : 0;

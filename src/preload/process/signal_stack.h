@@ -19,8 +19,9 @@ static inline bool signal_stack_holds(const stack_t *stack, uintptr_t sp)
 bool signal_stack_install(struct thread *thread);
 bool signal_stack_remove(struct thread *thread);
 
-/* For our handler, where it is not on our stack. Does nothing if there is no memory. */
-void signal_stack_call_on_spare(void (*function)(void *), void *argument);
+/* For our handler: on a stack that is enough for a walk, borrowed if need be. Does nothing if there
+ * is no memory. */
+void signal_stack_call_with_room(void (*function)(void *), void *argument);
 
 /* sigaltstack, as the host sees it. Returns 0 or -errno. */
 long signal_stack_exchange(const stack_t *stack, stack_t *old);

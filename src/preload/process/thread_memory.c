@@ -10,11 +10,11 @@
 #include "os/signal_safe.h"
 
 enum {
-    /* Go adopts this stack for its own handlers, and wants 32 KiB. */
-    SIGNAL_STACK_SIZE = 128 << 10,
-    LONE_THREADS = 8, /* the first have a slab each, and always a stack */
+    SMALL_STACK_SIZE = 16 << 10, /* for a few of the kernel's frames */
+    ROOMY_STACKS_PART = 256,     /* of the limit on address space */
+    SMALL_STACKS_PART = 8,
+    LONE_THREADS = 8, /* the first have a slab each, and always a roomy stack */
     THREADS_PER_SLAB = 16,
-    ADDRESS_SPACE_PART = 256,
     CACHE_LINE = 64,
 };
 
@@ -32,12 +32,19 @@ static size_t stride_of(const struct slab *slab)
     return slab->stack_size + sizeof *slab + slab->state_size;
 }
 
-static bool can_afford_stacks(unsigned threads)
+static size_t choose_stack_size(uint64_t threads)
 {
-    uint64_t needed = (uint64_t)threads * SIGNAL_STACK_SIZE * ADDRESS_SPACE_PART;
+    if (threads <= LONE_THREADS)
+        return ROOMY_STACK_SIZE;
+    uint64_t space = sys_limit(RLIMIT_AS);
+    uint64_t data = sys_limit(RLIMIT_DATA);
+    uint64_t each = (space < data ? space : data) / threads;
+    size_t least = (getauxval(AT_MINSIGSTKSZ) / SMALLEST_PAGE + 2) * SMALLEST_PAGE;
+    size_t small = least > SMALL_STACK_SIZE ? least : SMALL_STACK_SIZE;
 
-    return threads <= LONE_THREADS ||
-           (needed <= sys_limit(RLIMIT_AS) && needed <= sys_limit(RLIMIT_DATA));
+    return each / ROOMY_STACKS_PART >= ROOMY_STACK_SIZE ? ROOMY_STACK_SIZE
+           : each / SMALL_STACKS_PART >= small          ? small
+                                                        : 0;
 }
 
 static void create_slab(_Atomic(struct slab *) *place, const struct slab *plan, size_t threads)
@@ -68,8 +75,7 @@ struct thread_memory thread_memory_take(unsigned slot, size_t state_size)
         &slabs[is_alone ? slot : LONE_THREADS + (slot - LONE_THREADS) / threads];
 
     if (!*place) {
-        const struct slab plan = {can_afford_stacks(slot - position + threads) ? SIGNAL_STACK_SIZE
-                                                                               : 0,
+        const struct slab plan = {choose_stack_size(slot - position + threads),
                                   (state_size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE};
         create_slab(place, &plan, threads);
     }

@@ -1,7 +1,7 @@
 /* The memory of threads' states. They share mappings, since a process may have only so many, and
- * get signal stacks only while those take little of the address space that it may have.
+ * their signal stacks shrink, in the end to nothing, as they near its limit on address space.
  *
- * Callers: thread.c.
+ * Callers: thread.c takes it.
  * Context: any.
  * Holding: the slot. */
 #ifndef PRELOAD_THREAD_MEMORY_H
@@ -10,7 +10,11 @@
 #include <signal.h>
 #include <stddef.h>
 
-enum { MOST_THREADS = 1 << 16 };
+enum {
+    MOST_THREADS = 1 << 16,
+    /* Enough for a walk. Go adopts this stack for its own handlers, and wants 32 KiB. */
+    ROOMY_STACK_SIZE = 128 << 10,
+};
 
 struct thread_memory {
     stack_t signal_stack; /* of size 0 if there is none */

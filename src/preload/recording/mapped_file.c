@@ -211,6 +211,7 @@ void mapped_file_unseal(struct mapped_file *file)
         capacity = regrow(file, capacity, largest);
     else if (file->seal == SEALED_AND_REMOVED)
         file->has_name = file->size <= largest && map_new_file(file, file->size) == 0;
+    header_of(file)->has_no_lock = file->has_no_lock;
     file->reserved = header_of(file)->used / SMALLEST_PAGE * SMALLEST_PAGE;
     file->seal = UNSEALED;
     gmon_publish(&header_of(file)->capacity, capacity);

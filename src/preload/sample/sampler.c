@@ -169,7 +169,7 @@ void sampler_take(struct thread *thread, const struct tick *tick)
 
 bool sampler_set_aside(struct thread *thread, uint64_t time)
 {
-    return (account_of(thread)->aside += time) >= budget_period(thread);
+    return atomic_fetch_add(&account_of(thread)->aside, time) + time >= budget_period(thread);
 }
 
 /* Whole periods only, so that each call is chosen in proportion to its length. */

@@ -48,10 +48,7 @@ static void sample_this_thread(const siginfo_t *info, const ucontext_t *context)
     if (!sample.thread) {
         listener.on_unknown_thread(); /* one was made behind our back */
     } else if (thread_try_lock(sample.thread)) {
-        if (signal_stack_holds(&sample.thread->signal_stack, (uintptr_t)&sample))
-            take_sample(&sample);
-        else /* it has none, or the host has replaced it with a raw system call */
-            signal_stack_call_on_spare(take_sample, &sample);
+        signal_stack_call_with_room(take_sample, &sample);
         thread_unlock(sample.thread);
     }
 }

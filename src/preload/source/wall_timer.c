@@ -16,6 +16,7 @@ enum { LEAST_NS_BETWEEN_SIGNALS = 25000 };
 /* A call that the timer must not interrupt. */
 struct wait {
     bool is_on;
+    unsigned nested; /* waits of a signal handler's, or liburing's, which count as this one */
     unsigned cpu_ticks;
     uintptr_t function;
     uint32_t arc; /* 0 unless its stack was taken as it began */
@@ -160,10 +161,25 @@ static void change_wait(uintptr_t function)
 
 void wall_waits_begin(uintptr_t function)
 {
-    change_wait(function);
+    struct wait *wait = this_thread ? &wall_of(this_thread)->wait : NULL;
+
+    if (wait && wait->is_on)
+        wait->nested++;
+    else
+        change_wait(function);
 }
 
 void wall_waits_end(void)
+{
+    struct wait *wait = this_thread ? &wall_of(this_thread)->wait : NULL;
+
+    if (wait && wait->is_on && wait->nested)
+        wait->nested--;
+    else
+        change_wait(0);
+}
+
+void wall_waits_abandon(void)
 {
     change_wait(0);
 }

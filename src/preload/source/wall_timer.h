@@ -25,4 +25,7 @@ static inline bool wall_waits_are_timed(void)
 void wall_waits_begin(uintptr_t function);
 void wall_waits_end(void);
 
+/* Ends all of the thread's, for a jump. */
+void wall_waits_abandon(void);
+
 #endif

@@ -10,9 +10,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* For a socket, with the call's MSG_ flags. */
+/* For a socket, with the call's MSG_ flags. A size that is not known is SIZE_MAX. */
 bool receiving_may_be_cut(long descriptor, long flags);
-bool sending_may_be_cut(long descriptor, long flags);
+bool sending_may_be_cut(long descriptor, size_t size, long flags);
 
 bool reading_may_be_cut(long descriptor);
 bool writing_may_be_cut(long descriptor, size_t size);

@@ -4,14 +4,22 @@
 #include "process/host_memory.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
+#include "source/cpu_timer.h"
+#include "source/wall_timer.h"
 #include "wrap/wrap.h"
 
 #include "os/signal_safe.h"
 
-/* A signal handler may be jumping out of a wait. */
+/* A signal handler may be jumping out of one. */
+static void abandon_waits(void)
+{
+    wall_waits_abandon();
+    cpu_timer_release(0);
+}
+
 static void note_longjmp(long buffer)
 {
-    wrap_end_wait(0);
+    abandon_waits();
     if (count_state)
         count_jump(arch_jump_target((const void *)buffer), false);
 }
@@ -21,6 +29,7 @@ static void note_context(long address)
     const ucontext_t *context = (const void *)address;
     signal_bits mask = 0;
 
+    abandon_waits();
     source_prefer_thread_timers(); /* which spares each switch a checked read of its mask */
     wrap_note_set(address + (long)offsetof(ucontext_t, uc_sigmask));
     if (count_state && host_memory_read(&mask, &context->uc_sigmask, sizeof mask))

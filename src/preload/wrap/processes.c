@@ -17,22 +17,22 @@
 
 #include "os/signal_safe.h"
 
-#define REPLACES_IMAGE(name)                                                                       \
+#define REPLACES_IMAGE(name, environment)                                                          \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
-        bool was_running = life_finish();                                                          \
+        bool was_running = life_finish_for_exec((char *const *)(environment));                     \
         long result = CALL_NEXT(name);                                                             \
         if (was_running)                                                                           \
             life_resume();                                                                         \
         return result;                                                                             \
     }
 
-REPLACES_IMAGE(execve)
-REPLACES_IMAGE(execv)
-REPLACES_IMAGE(execvp)
-REPLACES_IMAGE(execvpe)
-REPLACES_IMAGE(execveat)
-REPLACES_IMAGE(fexecve)
+REPLACES_IMAGE(execve, c)
+REPLACES_IMAGE(execv, environ)
+REPLACES_IMAGE(execvp, environ)
+REPLACES_IMAGE(execvpe, c)
+REPLACES_IMAGE(execveat, d)
+REPLACES_IMAGE(fexecve, c)
 
 static int exec_list(any_function exec, const char *path, const char *first, va_list rest,
                      bool has_environment)

@@ -28,7 +28,7 @@ static long call(long number, const long *with)
 
 static long call_exec(long number, const long *with)
 {
-    bool was_running = life_finish();
+    bool was_running = life_finish_for_exec((char *const *)with[number == SYS_execve ? 2 : 3]);
     long result = call(number, with);
 
     if (was_running)

@@ -67,7 +67,7 @@
     FUNCTION(posix_fallocate, true, 0)                                                             \
     FUNCTION(posix_fallocate64, true, 0)                                                           \
     BOTH(close, close_may_be_cut(a), 0)                                                            \
-    BOTH(connect, sending_may_be_cut(a, 0), 0)                                                     \
+    BOTH(connect, sending_may_be_cut(a, SIZE_MAX, 0), 0)                                           \
     BOTH(accept, receiving_may_be_cut(a, 0), 0)                                                    \
     BOTH(accept4, receiving_may_be_cut(a, 0), 0)                                                   \
     FUNCTION(recv, receiving_may_be_cut(a, d), 0)                                                  \
@@ -76,10 +76,10 @@
     FUNCTION(__recvfrom_chk, receiving_may_be_cut(a, e), 0)                                        \
     BOTH(recvmsg, receiving_may_be_cut(a, c), 0)                                                   \
     BOTH(recvmmsg, receiving_may_be_cut(a, d | MSG_WAITALL), 0)                                    \
-    FUNCTION(send, sending_may_be_cut(a, d), 0)                                                    \
-    BOTH(sendto, sending_may_be_cut(a, d), 0)                                                      \
-    BOTH(sendmsg, sending_may_be_cut(a, c), 0)                                                     \
-    BOTH(sendmmsg, sending_may_be_cut(a, d), 0)                                                    \
+    FUNCTION(send, sending_may_be_cut(a, (size_t)c, d), 0)                                         \
+    BOTH(sendto, sending_may_be_cut(a, (size_t)c, d), 0)                                           \
+    BOTH(sendmsg, sending_may_be_cut(a, SIZE_MAX, c), 0)                                           \
+    BOTH(sendmmsg, sending_may_be_cut(a, SIZE_MAX, d), 0)                                          \
     BOTH(read, reading_may_be_cut(a), 0)                                                           \
     FUNCTION(__read_chk, reading_may_be_cut(a), 0)                                                 \
     BOTH(readv, reading_may_be_cut(a), 0)                                                          \

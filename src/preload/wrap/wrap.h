@@ -39,7 +39,7 @@ void wrap_note_timer(long timer);
 void wrap_note_prctl(long option, long mode, long filter);
 
 /* For a system call by number. If the first is true, call the second after it. `function` is shown
- * as the innermost frame. The second does nothing if there is no wait. */
+ * as the innermost frame. */
 bool wrap_begin_wait(uintptr_t function, long number, long a, long b, long c, long d, long e);
 void wrap_end_wait(uintptr_t function);
 
