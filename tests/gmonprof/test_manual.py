@@ -40,7 +40,7 @@ class Manual(Case):
             self.assertIn(f"`{command}", (SOURCE / "docs/commands.md").read_text())
 
     def test_man_page_has_each_setting(self):
-        settings = set(re.findall(r"(?m)^GMON_\w+$", self.succeed("strings", "-d", LIBRARY).out)) - {"GMON_RUN"}
+        settings = set(re.findall(r"(?m)^GMON_(?!RUN)\w+$", self.succeed("strings", "-d", LIBRARY).out))
         self.assertIn("GMON_HZ", settings)
         self.assertEqual(set(re.findall(r"\.TP\n\.B (GMON_\w+)", read_manual("libgmonpreload.7"))), settings)
 

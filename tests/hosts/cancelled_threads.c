@@ -1,6 +1,6 @@
 /* Cancels threads whose frame fits no cached rule, so that each sample goes into libunwind.
  * gently: -DROUNDS=100
- * expect: hot=200 */
+ * expect: afterwards=200 */
 #include "host.h"
 #include <alloca.h>
 BURNER(hot)
@@ -25,6 +25,12 @@ static void *work(void *unused)
     read_for_ever(8, 1, 2, 3, 4, 5, 6);
     return unused;
 }
+/* A thread that died in libunwind would leave new stacks cut. */
+__attribute__((noipa)) void afterwards(void)
+{
+    hot(200);
+    KEEP_FRAME();
+}
 int main(void)
 {
     int lost = 0;
@@ -38,5 +44,5 @@ int main(void)
         lost = pthread_timedjoin_np(thread, NULL, &(struct timespec){time(NULL) + 30, 0});
     }
     SHOW(lost);
-    hot(200);
+    afterwards();
 }

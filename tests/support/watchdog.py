@@ -77,13 +77,19 @@ def excess(limits, seconds):
     return ", ".join(f"{name}={getattr(limits, name)}" for name in used if used[name] > getattr(limits, name))
 
 
+def latest_name(pipe):
+    return os.read(pipe, 1 << 16).decode().splitlines()[-1]
+
+
 def watch(child, pipe, name, limits):
     start, child_end = time.monotonic(), os.pidfd_open(child)
     while child not in (statuses := reap()):
         if pipe in select.select([pipe, child_end], [], [], POLL_S)[0]:
-            name, start = os.read(pipe, 1 << 16).decode().splitlines()[-1], time.monotonic()
+            name, start = latest_name(pipe), time.monotonic()
         if passed := excess(limits, time.monotonic() - start):
             end_descendants()
+            if select.select([pipe], [], [], 0)[0]:
+                name = latest_name(pipe)
             print(f"Bail out! {name} went over the limit {passed}", flush=True)
             return 1
     return statuses[child] if statuses[child] >= 0 else 128 - statuses[child]
