@@ -56,8 +56,11 @@ static void *give_away(void *unused)
 {
     pthread_t thread;
 
-    putenv(strdup("PATH=/usr/bin:/bin"));
-    pthread_create(&thread, NULL, nap, malloc(100));
+    kept = strdup("PATH=/usr/bin:/bin");
+    putenv(kept);
+    kept = malloc(100);
+    pthread_create(&thread, NULL, nap, kept);
+    kept = NULL;
     pthread_detach(thread);
     return unused;
 }

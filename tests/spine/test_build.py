@@ -45,7 +45,8 @@ class Library(Case):
         libc = self.succeed("gcc", "-print-file-name=libc.so.6").out.strip()
         api = set(re.findall(r"\bgmon_\w+", (SOURCE / "include/gmonprof.h").read_text()))
         liburing = {name for name in self.symbols(LIBRARY) if "io_uring_" in name}
-        self.assertEqual(self.symbols(LIBRARY) - self.symbols(libc) - liburing - api, {"__gmon_start__", "__asan_default_options"})
+        self.assertEqual(self.symbols(LIBRARY) - self.symbols(libc) - liburing - api,
+                         {"__gmon_start__", "__asan_default_options"})
 
     def test_links_libc_alone(self):
         needed = re.findall(r"NEEDED.*\[(.*)\]", self.succeed("readelf", "-d", LIBRARY).out)

@@ -152,8 +152,7 @@ void life_retire(const char *reason)
     finish_for_good();
     run_close(environ);
     count_stop_thread();
-    /* Others may be on their way out of a wrapper or our handler, and a filter can bind them too.
-     */
+    /* A filter can bind other threads, which may be on their way out of our code. */
     for (unsigned attempts = 0; thread_count() > 1 && attempts < PAUSES_FOR_OTHERS;)
         sys_wait_briefly(&attempts);
 }

@@ -10,8 +10,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* False if it cannot be read, and always once we have stood down, since checking is a system call.
- */
+/* False if it cannot be read, or if we have stood down, since checking is a system call. */
 bool host_memory_read(void *to, const void *from, size_t size);
 
 #endif

@@ -17,8 +17,7 @@ EXPORT void __gmon_start__(void)
     start_once();
 }
 
-/* A program built with -pg calls this first, and may have hidden our __gmon_start__ with its own.
- */
+/* A program built with -pg calls this first, and may have a __gmon_start__ of its own. */
 EXPORT void __monstartup(unsigned long low, unsigned long high)
 {
     (void)low, (void)high;
