@@ -83,18 +83,28 @@ static bool is_of_this_run(const char *recording)
 }
 
 /* The kernel puts a space after each child. */
-static bool may_have_sibling(void)
+static bool may_have_other_child(long parent)
 {
     char text[64];
-    long parent = SYS(getppid, 0);
+    char ours[32];
 
     TEXT_JOIN(text, "/proc/", DECIMAL(parent), "/task/", DECIMAL(parent), "/children");
+    TEXT_JOIN(ours, DECIMAL(run.pid), " ");
     long file = SYS(openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return true;
-    long size = SYS(read, file, text, sizeof text);
+    long size = SYS(read, file, text, sizeof text - 1);
     SYS(close, file);
-    return size > 0 && memchr(text, ' ', (size_t)size - 1);
+    text[size > 0 ? size : 0] = '\0';
+    return text[0] && strcmp(text, ours) != 0;
+}
+
+/* A shell starts the writer beside us, or as our child if it then became us. Under gmonprof record
+ * it is further off. */
+static bool may_have_writer_starting(void)
+{
+    return run.was_inherited || may_have_other_child(SYS(getppid, 0)) ||
+           may_have_other_child(run.pid);
 }
 
 /* A reader marks its pipe before it writes or ends. The programs of a pipeline start together, so
@@ -107,7 +117,7 @@ static bool is_readers_pipe(int descriptor)
         return false;
     uint64_t age = sys_clock(CLOCK_REALTIME) - sys_nanoseconds(pipe.st_ctim);
     uint64_t deadline = sys_clock(CLOCK_MONOTONIC) + LONGEST_START_NS - age;
-    bool may_come = age < LONGEST_START_NS && may_have_sibling();
+    bool may_come = age < LONGEST_START_NS && may_have_writer_starting();
 
     for (unsigned attempts = 0;; sys_wait_briefly(&attempts)) {
         struct pollfd end = {descriptor, POLLIN, 0};
