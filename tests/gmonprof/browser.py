@@ -6,8 +6,8 @@ import signal
 import subprocess
 import tempfile
 
-from case import free_port, wait_until
-from harness import TIME_LIMIT_S
+from case import free_port
+from harness import TIME_LIMIT_S, wait_until
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--window-size=1200,800"]

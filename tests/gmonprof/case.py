@@ -9,7 +9,6 @@ import socket
 import struct
 import subprocess
 import termios
-import time
 from collections import Counter
 
 import harness
@@ -40,15 +39,6 @@ def column(rows, field):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + TIME_LIMIT_S
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise AssertionError(f"gave up waiting for {what}")
-        time.sleep(0.02)
-    return result
 
 
 def stop(child):

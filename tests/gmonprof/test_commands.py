@@ -8,8 +8,8 @@ import termios
 import unicodedata
 from collections import Counter
 
-from case import SELF_S, TEXT_FORMATS, TOTAL_S, VIEWS, Case, Terminal, column, wait_until
-from harness import GMONPROF, LIBRARY
+from case import SELF_S, TEXT_FORMATS, TOTAL_S, VIEWS, Case, Terminal, column
+from harness import GMONPROF, LIBRARY, wait_until
 from synthetic import Program, Recording, write_distinct_stacks, write_stacks
 
 

@@ -7,8 +7,8 @@ import time
 import urllib.request
 from subprocess import DEVNULL
 
-from case import Case, column, free_port, wait_until
-from harness import TESTS, inclusive_ms
+from case import Case, column, free_port
+from harness import TESTS, inclusive_ms, wait_until
 from synthetic import PLACE_NO_MODULE, Recording
 
 LIBRARY = TESTS / "gmonprof/programs/library.c"

@@ -2,9 +2,8 @@
 import os
 import shlex
 import subprocess
-import time
 
-from harness import GMONPROF, LIBRARY, TIME_LIMIT_S, clean_environment
+from harness import GMONPROF, LIBRARY, clean_environment, wait_until
 from hosts import HostCase
 
 
@@ -61,18 +60,12 @@ class Reading(HostCase):
 
 
 class Live(HostCase):
-    def wait_until(self, condition):
-        deadline = time.monotonic() + TIME_LIMIT_S
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
-
     def check_record(self, before, after):
         self.compile("preload/without_locks.c")
         self.succeed(*before, GMONPROF, "record", "--", *after, self.compile("preload/outlives.c"))
         self.assertIn("still running: 1 ", self.succeed(*before, GMONPROF, "report").out)
         (self.dir / "go").touch()
-        self.wait_until(lambda: "still running" not in self.gmonprof("report").out)
+        wait_until(lambda: "still running" not in self.gmonprof("report").out, "the child's end")
         self.assertTrue((self.dir / "ended").exists())
         self.assert_times({"early": 100, "late": 200})
 

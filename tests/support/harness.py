@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from collections import Counter, namedtuple
 from pathlib import Path
@@ -47,6 +48,15 @@ def execute(command, cwd, env=None, stdin=b"", timeout=TIME_LIMIT_S, **options):
         raise AssertionError(f"hung: {command}") from None
     out, err = (text.decode(errors="surrogateescape") for text in (out, err))
     return Result(child.returncode, out, err, children_cpu_s() - before)
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + TIME_LIMIT_S
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting for {what}")
+        time.sleep(0.02)
+    return result
 
 
 def inclusive_ms(stacks):

@@ -35,9 +35,8 @@ static bool may_replace(const char *path, GError **error)
     if (files_is_input(&file))
         return FAIL(error, "%s is being read, so it cannot be the output too", path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    char magic[GMON_MAGIC_SIZE] = "";
-    bool is_live = descriptor >= 0 && read(descriptor, magic, sizeof magic) > 0 &&
-                   !memcmp(magic, GMON_MAGIC, sizeof magic) && liveness_of(descriptor) == IS_LIVE;
+    bool is_live =
+        descriptor >= 0 && files_is_recording(descriptor) && liveness_of(descriptor) == IS_LIVE;
     if (descriptor >= 0)
         close(descriptor);
     return !is_live || FAIL(error, "%s is the recording of a program that is still running", path);

@@ -8,14 +8,11 @@
 
 static bool switch_file(const char *path, guint32 paused, guint *switched, GError **error)
 {
-    char magic[GMON_MAGIC_SIZE] = "";
     int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 
     if (descriptor < 0)
         return files_fail(error, path);
-    bool is_good =
-        (read(descriptor, magic, sizeof magic) > 0 && !memcmp(magic, GMON_MAGIC, sizeof magic)) ||
-        FAIL(error, "%s: not a recording", path);
+    bool is_good = files_is_recording(descriptor) || FAIL(error, "%s: not a recording", path);
     if (is_good && liveness_of(descriptor) == IS_LIVE) {
         is_good = pwrite(descriptor, &paused, sizeof paused,
                          offsetof(struct gmon_header, paused)) == sizeof paused ||

@@ -20,6 +20,13 @@ bool files_fail(GError **error, const char *path)
     return FAIL(error, "%s: %s", path, g_strerror(errno));
 }
 
+bool files_is_recording(int descriptor)
+{
+    char magic[GMON_MAGIC_SIZE] = "";
+
+    return read(descriptor, magic, sizeof magic) > 0 && !memcmp(magic, GMON_MAGIC, sizeof magic);
+}
+
 static char *identity_of(const struct stat *file)
 {
     return g_strdup_printf("%ju %ju", (uintmax_t)file->st_dev, (uintmax_t)file->st_ino);

@@ -32,6 +32,9 @@ bool files_is_input(const struct stat *file);
 /* Neither a recording, a gmon.out nor a program, so perhaps a log that holds a recording. */
 bool files_is_foreign(const GByteArray *bytes);
 
+/* By its magic number alone, so of any version. */
+bool files_is_recording(int descriptor);
+
 /* Sets `error` from errno, and returns false. */
 bool files_fail(GError **error, const char *path);
 

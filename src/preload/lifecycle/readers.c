@@ -73,30 +73,23 @@ static bool is_tools_directory(const char *path)
 static bool is_of_this_run(const char *recording)
 {
     struct gmon_header header = {0};
-    long file = SYS(openat, AT_FDCWD, recording, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-    if (file >= 0) {
-        SYS(read, file, &header, sizeof header);
-        SYS(close, file);
-    }
+    sys_read_start(recording, &header, sizeof header);
     return header.run_id == run.id;
 }
 
 /* The kernel puts a space after each child. */
 static bool may_have_other_child(long parent)
 {
-    char text[64];
+    char path[64];
+    char children[64] = "";
     char ours[32];
 
-    TEXT_JOIN(text, "/proc/", DECIMAL(parent), "/task/", DECIMAL(parent), "/children");
+    TEXT_JOIN(path, "/proc/", DECIMAL(parent), "/task/", DECIMAL(parent), "/children");
     TEXT_JOIN(ours, DECIMAL(run.pid), " ");
-    long file = SYS(openat, AT_FDCWD, text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    if (sys_read_start(path, children, sizeof children - 1) < 0)
         return true;
-    long size = SYS(read, file, text, sizeof text - 1);
-    SYS(close, file);
-    text[size > 0 ? size : 0] = '\0';
-    return text[0] && strcmp(text, ours) != 0;
+    return children[0] && strcmp(children, ours) != 0;
 }
 
 /* A shell starts the writer beside us, or as our child if it then became us. Under gmonprof record

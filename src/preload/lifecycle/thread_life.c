@@ -31,6 +31,11 @@ static void show_argument(struct thread *thread)
     *is_shown_to_sanitizer(thread) = true;
 }
 
+static bool try_to_enter_gate(void)
+{
+    return stage != RETIRED && gate_try_to_enter(&life_thread_gate);
+}
+
 static void end_thread(struct thread *thread)
 {
     signal_bits mask = sys_block_signals();
@@ -53,7 +58,7 @@ static void end_thread(struct thread *thread)
 /* Destructors run in rounds. Ours waits for the second, so that the host's are sampled. */
 static void on_thread_exit(void *round)
 {
-    if (!this_thread || stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
+    if (!this_thread || !try_to_enter_gate())
         return;
     if (run_is_this_process() &&
         (round != this_thread || pthread_setspecific(exit_key, &exit_key) != 0))
@@ -68,7 +73,7 @@ static void create_exit_key(void)
 
 struct thread *thread_life_prepare(void *(*routine)(void *), void *argument, size_t stack_size)
 {
-    if (stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
+    if (!try_to_enter_gate())
         return NULL;
     /* Not in the new thread, which a sanitizer may not have set up yet. */
     pthread_once(&exit_key_once, create_exit_key);
@@ -86,7 +91,7 @@ struct thread *thread_life_prepare(void *(*routine)(void *), void *argument, siz
 
 void thread_life_begin(struct thread *thread, uintptr_t stack_high)
 {
-    if (stage == RETIRED || !gate_try_to_enter(&life_thread_gate))
+    if (!try_to_enter_gate())
         return;
     int host_errno = errno;
     signal_bits mask = sys_block_signals();

@@ -17,12 +17,7 @@ static bool complains;
 
 const char *settings_variable(const char *name)
 {
-    size_t length = strlen(name);
-
-    for (char **entry = environ; entry && *entry; entry++)
-        if (!strncmp(*entry, name, length) && (*entry)[length] == '=')
-            return (*entry)[length + 1] ? *entry + length + 1 : NULL;
-    return NULL;
+    return text_find_variable(environ, name);
 }
 
 static void trim_end(char *text, const char *unwanted)

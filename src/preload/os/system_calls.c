@@ -80,6 +80,17 @@ long sys_create(const char *path)
     return descriptor;
 }
 
+long sys_read_start(const char *path, void *bytes, size_t size)
+{
+    long descriptor = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (descriptor < 0)
+        return descriptor;
+    long result = SYS(read, descriptor, bytes, size);
+    SYS(close, descriptor);
+    return result;
+}
+
 long sys_write_all(int descriptor, const void *bytes, size_t size)
 {
     signal_bits mask = sys_block_signals();

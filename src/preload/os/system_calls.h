@@ -56,6 +56,9 @@ void *sys_allocate(size_t size);
 /* Opens a file that must be new. Returns a descriptor or -errno. */
 long sys_create(const char *path);
 
+/* Reads the start of a file, in one call. Returns how much, or -errno. */
+long sys_read_start(const char *path, void *bytes, size_t size);
+
 /* Writes it all, and raises no SIGPIPE or SIGXFSZ. */
 long sys_write_all(int descriptor, const void *bytes, size_t size);
 

@@ -26,6 +26,19 @@ const char *text_number(struct digits *digits, uint64_t value, unsigned base)
     return first;
 }
 
+char *text_find_variable(char *const *environment, const char *name)
+{
+    for (char *const *entry = environment; entry && *entry; entry++) {
+        size_t same = 0;
+
+        while (name[same] && name[same] == (*entry)[same])
+            same++;
+        if (!name[same] && (*entry)[same] == '=')
+            return (*entry)[same + 1] ? *entry + same + 1 : NULL;
+    }
+    return NULL;
+}
+
 const char *text_error(long error)
 {
     return strerrordesc_np((int)-error) ?: "unknown error";

@@ -3,6 +3,7 @@
 #include "conventions.h"
 #include "hash.h"
 #include "os/system_calls.h"
+#include "os/text.h"
 
 #include <unistd.h>
 
@@ -26,20 +27,10 @@ void run_enter_child(void)
     run.is_first = false;
 }
 
-static char *find_value(char *const *environment)
-{
-    static const char start[] = GMON_RUN_VARIABLE "=";
-
-    for (char *const *entry = environment; entry && *entry; entry++)
-        if (strlen(*entry) > strlen(start) && !memcmp(*entry, start, strlen(start)))
-            return *entry + strlen(start);
-    return NULL;
-}
-
 /* In place, so that a list that shares the strings has it too. */
 void run_close(char *const *environment)
 {
-    char *value = find_value(environment);
+    char *value = text_find_variable(environment, GMON_RUN_VARIABLE);
 
     if (value)
         *value = GMON_RUN_CLOSED_MARK;
@@ -47,7 +38,7 @@ void run_close(char *const *environment)
 
 bool run_is_closed(void)
 {
-    const char *value = find_value(environ);
+    const char *value = text_find_variable(environ, GMON_RUN_VARIABLE);
 
     return value && *value == GMON_RUN_CLOSED_MARK;
 }

@@ -3,7 +3,6 @@
 #include "hash.h"
 #include "os/text.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 
 #include "os/signal_safe.h"
@@ -23,11 +22,7 @@ static bool read_name(const struct thread *thread, char name[GMON_THREAD_NAME_SI
     if (thread == this_thread)
         return SYS(prctl, PR_GET_NAME, name) == 0;
     TEXT_JOIN(path, "/proc/self/task/", DECIMAL(thread->id), "/comm");
-    long file = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    long size = SYS(read, file, name, GMON_THREAD_NAME_SIZE);
-    SYS(close, file);
+    long size = sys_read_start(path, name, GMON_THREAD_NAME_SIZE);
     name[size > 0 ? size - 1 : 0] = '\0';
     return size > 0;
 }
