@@ -21,6 +21,7 @@ core_sources = \
 	lib/merge.c \
 	lib/merge.h \
 	lib/port.h \
+	lib/pauses.h \
 	lib/publish.h \
 	lib/recording.c \
 	lib/recording.h \
@@ -91,6 +92,7 @@ libgmonpreload_so_SOURCES = \
 	src/preload/os/arch.h \
 	src/preload/os/arch/aarch64.h \
 	src/preload/os/arch/x86_64.h \
+	src/preload/os/chance.h \
 	src/preload/os/checked_memory.c \
 	src/preload/os/checked_memory.h \
 	src/preload/os/gate.h \
@@ -121,6 +123,8 @@ libgmonpreload_so_SOURCES = \
 	src/preload/recording/arc_tables.h \
 	src/preload/recording/cpu_totals.c \
 	src/preload/recording/cpu_totals.h \
+	src/preload/recording/open_waits.c \
+	src/preload/recording/open_waits.h \
 	src/preload/recording/pause.c \
 	src/preload/recording/pause.h \
 	src/preload/recording/reader_pipe.h \
@@ -142,6 +146,12 @@ libgmonpreload_so_SOURCES = \
 	src/preload/source/handler.h \
 	src/preload/source/interval_timer.c \
 	src/preload/source/interval_timer.h \
+	src/preload/source/kernel_share.c \
+	src/preload/source/kernel_share.h \
+	src/preload/source/lockstep.c \
+	src/preload/source/lockstep.h \
+	src/preload/source/perf_descriptor.c \
+	src/preload/source/perf_descriptor.h \
 	src/preload/source/perf_event.c \
 	src/preload/source/perf_event.h \
 	src/preload/source/posix_timer.c \
@@ -149,6 +159,18 @@ libgmonpreload_so_SOURCES = \
 	src/preload/source/tick_source.h \
 	src/preload/source/wall_timer.c \
 	src/preload/source/wall_timer.h \
+	src/preload/source/watched_calls.c \
+	src/preload/source/watched_calls.h \
+	src/preload/unwind/code_paths.c \
+	src/preload/unwind/code_paths.h \
+	src/preload/unwind/cursor.h \
+	src/preload/unwind/debug_frames.c \
+	src/preload/unwind/debug_frames.h \
+	src/preload/unwind/guesses.c \
+	src/preload/unwind/guesses.h \
+	src/preload/unwind/instruction.h \
+	src/preload/unwind/instruction_aarch64.c \
+	src/preload/unwind/instruction_x86_64.c \
 	src/preload/unwind/library_file.c \
 	src/preload/unwind/library_file.h \
 	src/preload/unwind/libunwind_api.h \
@@ -157,6 +179,7 @@ libgmonpreload_so_SOURCES = \
 	src/preload/unwind/libunwind_start.h \
 	src/preload/unwind/loaded_elf.c \
 	src/preload/unwind/loaded_elf.h \
+	src/preload/unwind/markers.h \
 	src/preload/unwind/modules.c \
 	src/preload/unwind/modules.h \
 	src/preload/unwind/private_library.c \
@@ -257,10 +280,14 @@ libgmonprof_a_SOURCES = \
 	src/gmonprof/input/load.h \
 	src/gmonprof/input/log_reader.c \
 	src/gmonprof/input/log_reader.h \
+	src/gmonprof/input/open_ends.c \
+	src/gmonprof/input/open_ends.h \
 	src/gmonprof/input/port_parts.c \
 	src/gmonprof/input/port_parts.h \
 	src/gmonprof/input/recording_reader.c \
 	src/gmonprof/input/recording_reader.h \
+	src/gmonprof/model/advice.c \
+	src/gmonprof/model/advice.h \
 	src/gmonprof/model/brevity.c \
 	src/gmonprof/model/brevity.h \
 	src/gmonprof/model/changes.c \
@@ -382,6 +409,7 @@ if WITH_GMONPROF
 include tests/install/local.am
 include tests/preload/local.am
 include tests/spine/local.am
+include tests/calibrate/local.am
 include tests/gmonprof/local.am
 include tests/counting/local.am
 include tests/ports/local.am

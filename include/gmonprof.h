@@ -159,7 +159,8 @@ GMON_INLINE_ bool gmon_is_present(void)
     return GMON_IS_PRESENT_;
 }
 
-/* While the process is paused, nothing is sampled, counted or timed. */
+/* While the process is paused, nothing is sampled, counted or timed. Those that were forked from it
+ * follow. */
 GMON_INLINE_ void gmon_pause(void)
 {
     if (GMON_IS_PRESENT_)

@@ -16,6 +16,7 @@ enum {
     GMON_ALIGNMENT = 8,
     GMON_THREAD_NAME_SIZE = 16,
     GMON_BUILD_ID_SIZE = 32,
+    GMON_TICK_PLACES = 8,
 };
 
 enum gmon_clock {
@@ -33,10 +34,11 @@ struct gmon_header {
     uint8_t version;
     uint8_t big_endian;
     uint8_t address_size;
-    uint8_t is_cross_endian; /* the program's byte order is not the writer's */
-    uint8_t has_no_lock;     /* flock was refused, so its absence says nothing */
-    uint8_t was_slowed;      /* some thread was sampled below the rate, for its cost */
-    uint8_t spare[2];
+    uint8_t is_cross_endian;  /* the program's byte order is not the writer's */
+    uint8_t has_no_lock;      /* flock was refused, so its absence says nothing */
+    uint8_t was_slowed;       /* some thread was sampled below the rate, for its cost */
+    uint8_t was_crowded;      /* some stack lost its callers, for lack of room */
+    uint8_t first_tick_place; /* from 1 to GMON_TICK_PLACES in a short process, or 0 */
 
     uint64_t run_id;
     uint64_t start_time; /* since the epoch */
@@ -59,7 +61,7 @@ struct gmon_header {
     uint32_t is_first;
     uint32_t has_samples;
     uint32_t finished;
-    uint32_t paused; /* the one field that other processes write */
+    uint32_t paused; /* other processes write this, and the span's pauses */
 };
 
 enum gmon_chunk_kind {
@@ -73,6 +75,8 @@ enum gmon_chunk_kind {
     GMON_CHUNK_TIMEBASE,
     GMON_CHUNK_SCRATCH, /* a writer's working memory */
     GMON_CHUNK_HITS,
+    GMON_CHUNK_SPAN,
+    GMON_CHUNK_WAIT,
 };
 
 struct gmon_chunk {
@@ -122,8 +126,8 @@ struct gmon_module {
 
 struct gmon_thread {
     struct gmon_chunk chunk;
-    uint32_t id; /* 0 stands for any number of threads of this name */
-    uint32_t spare;
+    uint32_t id; /* 0 stands for the threads of this name. The chunk's count numbers them. */
+    uint32_t doubtful_ms; /* of its time, that its samples may have misplaced */
     char name[GMON_THREAD_NAME_SIZE];
 };
 
@@ -197,6 +201,31 @@ struct gmon_timebase {
     uint64_t ticks_per_second;
     uint64_t hook_cost;     /* in sixteenths of a tick */
     uint64_t untimed_calls; /* counted, but nested too deeply to be timed */
+};
+
+/* Whoever sets the header's `paused` brings these up to date first; pauses.h says how. */
+struct gmon_pauses {
+    uint64_t in_ticks;
+    uint64_t in_time;
+    uint64_t
+        order; /* for forked processes: twice the number of orders, plus one if it is to pause */
+};
+
+/* The stretch of time that the recording covers. */
+struct gmon_span {
+    struct gmon_chunk chunk;
+    uint64_t start; /* since the epoch */
+    uint64_t elapsed;
+    uint64_t earlier_cpu_time; /* that the process had used before `start`, and any exec */
+    struct gmon_pauses pauses;
+};
+
+/* On the wall clock, a thread's wait that has not ended, and so is not yet in its arc's weight. */
+struct gmon_wait {
+    struct gmon_chunk chunk;
+    uint64_t start; /* since the epoch, less the pauses until then */
+    uint32_t arc;   /* 0 if the thread is not waiting */
+    uint32_t spare;
 };
 
 /* A port's sample or counted call. Addresses are as the processor gave them. */

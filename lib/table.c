@@ -93,6 +93,7 @@ uint32_t gmon_table_find(struct gmon_table *table, uint32_t thread, const struct
 
     if (arc || !depth)
         return arc;
+    gmon_arena_header(table->arena)->was_crowded = true;
     return find_path(table, find_path(table, root, &cut, 1, true), frames, 1, true);
 }
 
@@ -118,6 +119,7 @@ void gmon_tables_reset(struct gmon_header *header)
         gmon_counter_write(&arc->weight, 0);
         gmon_publish(&arc->samples, 0);
     }
+    header->was_crowded = false;
     gmon_counter_write(&header->paused_weight, 0);
     gmon_counter_write(&header->estimated_weight, 0);
     gmon_counter_write(&header->dropped_weight, 0);

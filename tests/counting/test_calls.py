@@ -28,6 +28,16 @@ class CallCounts(Case):
                 self.check_counts(self.calls(), run)
                 self.assertEqual(sorted(path.name for path in self.dir.glob("gmon*")), ["gmon.out", "gmon.rec"])
 
+    def test_recursive_calls_stand_apart_as_in_gprof(self):
+        (self.dir / "fib.c").write_text("int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                                        "int main(void) { return fib(10) + fib(10) != 110; }\n")
+        program = self.compile(self.dir / "fib.c", "-pg", "-O0")
+        self.profile(program)
+        self.assertRegex(self.succeed("gprof", "-b", "-q", program).out, r" 2\+352 +fib")
+        self.assertRegex(self.gmonprof("report").out, r" 2\+352 +fib")
+        (row,) = [row for row in self.report()["functions"] if row["name"] == "fib"]
+        self.assertEqual((row["calls"], row["recursive_calls"]), (354, 352))
+
     def test_a_callers_share_comes_from_stacks_not_counts(self):
         self.profile(self.compile("counting/calls.c", "-pg"))
         rows = json.loads(self.gmonprof("callers", "--json", "hot").out)["functions"][0]["callers"]

@@ -9,6 +9,7 @@ flags:   for the compiler
 library: a shared library to build from the same file, and its flags
 """
 import re
+from pathlib import Path
 
 from harness import LIBRARY, TESTS, Case, inclusive_ms
 
@@ -57,6 +58,12 @@ class HostCase(Case):
     def need_kernel(self, feature):
         if not self.kernel_allows(feature):
             self.skipTest(f"the kernel refuses {feature}")
+
+    def need_unasked_perf_events(self):
+        """Under any seccomp filter, the library opens none by itself."""
+        self.need_kernel("perf events")
+        if not re.search(r"Seccomp:\s*0", Path("/proc/self/status").read_text()):
+            self.skipTest("the kernel refuses perf events")
 
     def run_bare(self, name):
         """A host that gave up early would do the same under the profiler, and prove nothing."""

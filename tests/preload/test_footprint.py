@@ -23,7 +23,8 @@ class Footprint(HostCase):
         program = self.compile("preload/crowd.c")
         bare, profiled = (int(run(program).out.split()[0]) for run in (self.succeed, self.profile))
         self.assertGreater(bare, 2000)
-        self.assertLess(profiled, 1.1 * bare)
+        most_perf_events = 64
+        self.assertLess(profiled, 1.1 * bare + most_perf_events)
 
     def test_a_thousand_threads_fit_under_a_limit_and_are_sampled(self):
         program = self.compile("preload/crowd.c")

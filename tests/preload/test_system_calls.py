@@ -71,11 +71,12 @@ class FailedCalls(HostCase):
 class Source(HostCase):
     def test_sandbox_knows_every_call(self):
         of_one_source = {"getsockopt", "perf_event_open"}
+        never_under_a_filter = {"ioctl"}
         source = "".join(file.read_text() for file in PRELOAD.rglob("*.[ch]"))
         made = set(re.findall(r"(?<!define )\bSYS\((\w+)", source)) | {"rt_sigreturn"}
         listed = set(re.findall(r"\bSYS_(\w+)", (PRELOAD / "lifecycle/sandbox.c").read_text()))
         self.assertEqual(set(re.findall(r"own_system_call = SYS_(\w+)", source)), of_one_source)
-        self.assertEqual(made - of_one_source, listed)
+        self.assertEqual(made - of_one_source - never_under_a_filter, listed)
 
     def test_handler_imports_only_what_is_safe_in_it(self):
         code = self.succeed("objdump", "-d", LIBRARY).out

@@ -40,8 +40,8 @@ class EmulatedCase(Case):
             if not (packages / "complete").exists():
                 self.skipTest(f"run tools/fetch-arm64-libs for {packages}")
 
-    def emulate(self, program, *variables, arguments=()):
+    def emulate(self, program, *variables, arguments=(), stdin=b""):
         path = f"LD_LIBRARY_PATH={self.packages}/usr/lib/{TARGET}:{self.packages}/lib/{TARGET}"
         options = [word for variable in (path, *variables) for word in ("-E", variable)]
         return self.execute(*without_network(), "timeout", "--foreground", "-sKILL", 60,
-                            "qemu-aarch64", "-L", f"/usr/{TARGET}", *options, program, *arguments)
+                            "qemu-aarch64", "-L", f"/usr/{TARGET}", *options, program, *arguments, stdin=stdin)

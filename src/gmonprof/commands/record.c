@@ -6,6 +6,7 @@
 #include "conventions.h"
 #include "export/exports.h"
 #include "input/files.h"
+#include "input/open_ends.h"
 #include "input/recording_reader.h"
 #include "recording.h"
 
@@ -79,6 +80,20 @@ static char *output_path_for(const struct recording_file *file)
     return g_canonicalize_filename(output, directory);
 }
 
+/* Only the first process is known to have ended just now. */
+static bool enter_end(const char *path, struct gmon_header *header, GError **error)
+{
+    open_ends_close(header, header->used, true);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    bool is_written =
+        (descriptor >= 0 && write(descriptor, header, header->used) == header->used) ||
+        files_fail(error, path);
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_written;
+}
+
 /* Does what a process would have done, had it reached its exit. Cutting a file that is still mapped
  * would kill its process. The header is read again, since that may have run on until now. */
 static bool finish_recording(const struct recording_file *file, GError **error)
@@ -95,10 +110,11 @@ static bool finish_recording(const struct recording_file *file, GError **error)
         return true;
     if (!header.has_samples && !header.is_first)
         return liveness != HAS_ENDED || unlink(file->path) == 0 || files_fail(error, file->path);
-    if (!output_open(&output, path, false, error))
+    struct gmon_header *recording = memcpy(bytes->data, &header, sizeof header);
+    if ((header.is_first && liveness == HAS_ENDED && !enter_end(file->path, recording, error)) ||
+        !output_open(&output, path, false, error))
         return false;
-    export_recording_as_gmon(memcpy(bytes->data, &header, sizeof header), header.used,
-                             output.stream);
+    export_recording_as_gmon(recording, header.used, output.stream);
     return output_close(&output, true, error) &&
            (liveness != HAS_ENDED || truncate(file->path, header.used) == 0 ||
             files_fail(error, file->path));

@@ -81,6 +81,7 @@ static void draw(const struct profile *profile, const struct summary *summary, G
     guint room =
         screen.height ? MAX(screen.height, HEADING_ROWS + 2) - HEADING_ROWS - 1 : ROWS_IN_A_PIPE;
 
+    recent.doubtful_weight = (guint64)(summary_doubt(summary) * (double)recent.weight);
     recent.effective_samples = summary->effective_samples * summary_share(summary, recent.weight);
     for (guint i = 0; i < MIN(rows->len, room); i++) {
         const struct row *row = &g_array_index(rows, struct row, i);

@@ -15,7 +15,8 @@ static const struct layout layouts[] = {
     [GMON_CHUNK_THREAD] = {0, 2, false},   [GMON_CHUNK_NOTE] = {0, 1, false},
     [GMON_CHUNK_COUNTERS] = {11, 6, true}, [GMON_CHUNK_OPEN_CALLS] = {6, 6, true},
     [GMON_CHUNK_TRACE] = {0, 2, false},    [GMON_CHUNK_TIMEBASE] = {3, 0, false},
-    [GMON_CHUNK_HITS] = {0, 1, true},
+    [GMON_CHUNK_HITS] = {0, 1, true},      [GMON_CHUNK_SPAN] = {6, 0, false},
+    [GMON_CHUNK_WAIT] = {1, 2, false},
 };
 
 static bool is_foreign(const struct gmon_header *header)

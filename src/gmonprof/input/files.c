@@ -233,7 +233,7 @@ static bool add_directory(GPtrArray *paths, const char *directory, GPtrArray *un
     return true;
 }
 
-static bool is_process_id(const char *path)
+bool files_is_process_id(const char *path)
 {
     return g_ascii_string_to_unsigned(path, 10, 1, G_MAXINT32, NULL, NULL) &&
            !g_file_test(path, G_FILE_TEST_EXISTS);
@@ -273,7 +273,7 @@ static bool resolve_process(char **path, GError **error)
 bool files_resolve_processes(char **paths, GError **error)
 {
     for (; *paths; paths++)
-        if (is_process_id(*paths) && !resolve_process(paths, error))
+        if (files_is_process_id(*paths) && !resolve_process(paths, error))
             return false;
     return true;
 }
@@ -285,7 +285,7 @@ GPtrArray *files_for_path(const char *path, GPtrArray *unreadable, GError **erro
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return add_directory(paths, path, unreadable, error) ? g_steal_pointer(&paths) : NULL;
     g_ptr_array_add(paths, g_strdup(path));
-    return !is_process_id(path) || resolve_process((char **)paths->pdata, error)
+    return !files_is_process_id(path) || resolve_process((char **)paths->pdata, error)
                ? g_steal_pointer(&paths)
                : NULL;
 }

@@ -20,6 +20,8 @@ GPtrArray *files_in_directory(const char *directory, GError **error);
  * Files of a directory that cannot be read are added to `unreadable`, as GError. */
 GPtrArray *files_for_path(const char *path, GPtrArray *unreadable, GError **error);
 
+bool files_is_process_id(const char *path);
+
 /* Replaces each process id among the paths with its recording, which will outlast it. */
 bool files_resolve_processes(char **paths, GError **error);
 

@@ -4,6 +4,7 @@
 #include "input/byte_order.h"
 #include "input/counts_reader.h"
 #include "input/hits_reader.h"
+#include "input/open_ends.h"
 #include "input/port_parts.h"
 #include "recording.h"
 
@@ -95,6 +96,10 @@ static bool read_thread(struct reader *reader, const struct gmon_thread *record)
         return true;
     g_autofree char *name = g_strndup(record->name, sizeof record->name);
     guint32 index = profile_add_thread(reader->profile, reader->process, record->id, name);
+    struct thread *thread = g_ptr_array_index(reader->profile->threads, index);
+    thread->doubtful_ms = record->doubtful_ms;
+    if (reader->process->span.start) /* older writers did not count them */
+        thread->count = record->chunk.count;
     g_hash_table_insert(reader->threads, GUINT_TO_POINTER(record->chunk.offset),
                         GUINT_TO_POINTER(index + 1));
     return true;
@@ -111,6 +116,14 @@ static bool read_note(struct reader *reader, const struct gmon_note *note)
         reader->process->host = text;
     else if (note->key == GMON_NOTE_PROBLEM)
         g_ptr_array_add(reader->process->problems, (gpointer)text);
+    return true;
+}
+
+static bool read_span(struct reader *reader, const struct gmon_span *span)
+{
+    if (span->chunk.size < sizeof *span || span->elapsed > GREATEST_WEIGHT)
+        return false;
+    reader->process->span = *span;
     return true;
 }
 
@@ -198,16 +211,40 @@ static void read_definitions(struct reader *reader)
         covered += chunk->size;
         reader->damage += (chunk->kind == GMON_CHUNK_MODULE && !read_module(reader, record)) ||
                           (chunk->kind == GMON_CHUNK_THREAD && !read_thread(reader, record)) ||
+                          (chunk->kind == GMON_CHUNK_SPAN && !read_span(reader, record)) ||
                           (chunk->kind == GMON_CHUNK_NOTE && !read_note(reader, record));
     }
     /* Only a process that was stopped in mid-write leaves a hole. */
     reader->damage += reader->header->finished && covered < reader->size;
 }
 
+/* The wait that began last is the likeliest to be why it was killed. */
+static void read_last_wait(struct reader *reader)
+{
+    const struct node *nodes = (const void *)reader->profile->nodes->data;
+    guint64 latest = 0;
+
+    GMON_FOR_EACH_CHUNK (chunk, reader->header, reader->size) {
+        const struct gmon_wait *wait = (const void *)chunk;
+        if (chunk->kind != GMON_CHUNK_WAIT || chunk->size < sizeof *wait ||
+            wait->arc >= reader->size || wait->start < latest)
+            continue;
+        struct fate fate = reader->fates[wait->arc / sizeof(struct gmon_arc)];
+        if (fate.depth <= IS_A_ROOT + 1)
+            continue;
+        latest = wait->start;
+        reader->process->last_wait[0] = profile_site_at(reader->profile, nodes[fate.node].site);
+        reader->process->last_wait[1] =
+            profile_site_at(reader->profile, nodes[nodes[fate.node].parent].site);
+    }
+}
+
 static void read_entries(struct reader *reader)
 {
     GMON_FOR_EACH_ENTRY (const struct gmon_arc, arc, GMON_CHUNK_ARCS, reader->header, reader->size)
         read_arc(reader, arc);
+    if (!reader->header->finished)
+        read_last_wait(reader);
     guint64 damage = counts_read(reader->profile, reader->process, reader->header, reader->size,
                                  find_site, reader);
     if (reader->program && reader->process->program)
@@ -267,6 +304,7 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
     reader.process->is_live = is_live;
     if (size < header->used)
         mend_last_chunk(header, size);
+    open_ends_close(header, size, is_live);
     read_definitions(&reader);
     profile_label_process(profile, reader.process);
     read_entries(&reader);

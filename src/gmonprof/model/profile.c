@@ -165,6 +165,7 @@ guint32 profile_add_thread(struct profile *profile, struct process *process, gui
 
     *thread = (struct thread){.process = process,
                               .id = id,
+                              .count = 1,
                               .name = profile_text(profile, "%s", name),
                               .is_selected = true};
     thread->label = id ? profile_text(profile, "%s %u", name, id) : thread->name;

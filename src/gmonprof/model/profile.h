@@ -15,6 +15,7 @@
 
 #define NS_PER_SECOND 1e9
 #define NO_NODE G_MAXUINT32
+#define NAMELESS_GENERATED_CODE "[generated code]"
 
 struct process {
     struct gmon_header header;
@@ -24,7 +25,9 @@ struct process {
     const char *label; /* the program's name, pid and rank */
     GPtrArray *problems;
     struct module *program;
-    struct module *generated; /* stands for all its code that is in no module */
+    struct module *generated;        /* stands for all its code that is in no module */
+    struct gmon_span span;           /* zero if the recording has none */
+    const struct site *last_wait[2]; /* a call that it died in at an unknown time, and its caller */
     guint64 untimed_calls;
     double hook_ns;          /* that was taken out of the timings for each entry and each exit */
     guint32 parts;           /* of a port's profile, that have been read */
@@ -36,7 +39,9 @@ struct process {
 
 struct thread {
     struct process *process;
-    guint32 id; /* 0 for all that share the name */
+    guint32 id;    /* 0 for all that share the name */
+    guint32 count; /* of the threads that it stands for */
+    guint32 doubtful_ms;
     const char *name;
     const char *label;
     bool is_selected;
@@ -52,6 +57,7 @@ struct module {
     GHashTable *sites;
     struct binary *binary; /* set by symbolize */
     bool is_lost;          /* its file was not found, so none of its code has a name */
+    bool is_pure_go;
 };
 
 struct function {
@@ -64,6 +70,7 @@ struct function {
     const struct module *module; /* null for a marker, such as [cut] */
     bool is_unnamed;             /* it goes by its address */
     guint64 calls;               /* counted ones; never samples */
+    guint64 recursive_calls;     /* those of them that it made itself */
 };
 
 /* Equal locations are the same pointer. */
@@ -187,6 +194,12 @@ static inline GArray *profile_counts(const struct profile *profile, guint32 kind
 static inline const struct location *site_innermost(const struct site *site)
 {
     return site->locations[site->location_count - 1];
+}
+
+static inline bool site_is_nameless_generated(const struct site *site)
+{
+    return site->module && !site->module->record && site->location_count &&
+           g_str_equal(site->locations[0]->function->name, NAMELESS_GENERATED_CODE);
 }
 
 /* The first sites are the markers, by kind. */

@@ -86,6 +86,11 @@ static guint32 place_thread(struct builder *builder, const struct thread *thread
 
     if (!offset) {
         offset = gmon_recording_add_thread(&builder->arena, thread->id, thread->name);
+        struct gmon_thread *entry = offset ? gmon_arena_at(&builder->arena, offset) : NULL;
+        if (entry) {
+            entry->chunk.count = thread->id ? 0 : thread->count;
+            entry->doubtful_ms = thread->doubtful_ms;
+        }
         g_hash_table_insert(builder->offsets, (gpointer)thread, GUINT_TO_POINTER(offset));
     }
     return offset;
@@ -206,6 +211,12 @@ static void describe(struct builder *builder, const struct process *process)
     for (guint i = 0; i < process->problems->len; i++)
         gmon_recording_add_note(&builder->arena, GMON_NOTE_PROBLEM,
                                 g_ptr_array_index(process->problems, i));
+    struct gmon_span *span =
+        process->span.start ? gmon_chunk_claim(&builder->arena, sizeof *span) : NULL;
+    if (span) {
+        memcpy(&span->chunk + 1, &process->span.chunk + 1, sizeof *span - sizeof span->chunk);
+        gmon_chunk_publish(&span->chunk, GMON_CHUNK_SPAN);
+    }
     place_module(builder, builder->program);
 }
 

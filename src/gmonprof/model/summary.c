@@ -14,10 +14,37 @@ static void add_on_ticks(struct summary *summary, const struct process *process,
     summary->on_ticks.samples += samples;
 }
 
+/* An exec keeps the ids of the process and its thread, and starts another recording. */
+static bool is_new(GHashTable *seen, const struct process *process, guint32 id)
+{
+    return !id || g_hash_table_add(seen, g_strdup_printf("%" G_GINT64_MODIFIER "x %u %u %s",
+                                                         process->header.run_id,
+                                                         process->header.pid, id, process->host));
+}
+
+/* The time of a short thread may all have gone to the samples of others. */
+static void add_threads(struct summary *summary, const struct profile *profile,
+                        const guint64 *weights)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool is_whole = summary->weight == summary->unfiltered_weight;
+
+    for (guint i = 0; i < profile->threads->len; i++) {
+        const struct thread *thread = g_ptr_array_index(profile->threads, i);
+        bool is_counted = thread->process->span.start && thread->count;
+
+        summary->doubtful_weight += MIN(weights[i], (guint64)thread->doubtful_ms * 1000000);
+        if ((weights[i] || (is_whole && is_counted && thread->is_selected)) &&
+            is_new(seen, thread->process, thread->id))
+            summary->threads += thread->count;
+    }
+    summary->threads = MAX(summary->threads, summary->weight > 0 && summary->samples > 0);
+}
+
 static void add_nodes(struct summary *summary, const struct profile *profile)
 {
     g_autofree bool *is_cut = g_new(bool, profile->nodes->len);
-    g_autofree bool *has_time = g_new0(bool, profile->threads->len);
+    g_autofree guint64 *thread_weights = g_new0(guint64, profile->threads->len);
     double sampled = 0;
     double squares = 0;
 
@@ -31,10 +58,9 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
         summary->samples += node->samples;
         summary->cut_weight += is_cut[i] ? node->weight : 0;
         summary->cut_samples += is_cut[i] ? node->samples : 0;
-        if (node->weight && node->site != SITE_DROPPED && !has_time[node->thread]) {
-            has_time[node->thread] = true;
-            summary->threads++;
-        }
+        thread_weights[node->thread] += node->site == SITE_DROPPED ? 0 : node->weight;
+        if (site_is_nameless_generated(profile_site_at(profile, node->site)))
+            summary->nameless_weight += node->weight;
         if (node->samples) {
             sampled += (double)node->weight;
             squares += (double)node->weight * (double)node->weight / node->samples;
@@ -45,6 +71,7 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
             ((const struct process *)g_ptr_array_index(profile->processes, i))->pooling_variance *
             sampled / (double)MAX(summary->unfiltered_weight, 1);
     summary->effective_samples = squares > 0 ? sampled * sampled / squares : 0;
+    add_threads(summary, profile, thread_weights);
 }
 
 static guint64 excess(guint64 amount, guint64 over)
@@ -52,8 +79,76 @@ static guint64 excess(guint64 amount, guint64 over)
     return amount > over ? amount - over : 0;
 }
 
+struct run {
+    guint64 start;
+    guint64 end;
+    guint64 first_cpu_time; /* of the first process: what is recorded, and all of it */
+    guint64 whole_first_cpu_time;
+};
+
+static void add_runs(struct summary *summary, const struct profile *profile)
+{
+    g_autoptr(GHashTable) runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    GHashTableIter each;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        struct process *process = g_ptr_array_index(profile->processes, i);
+        const struct gmon_span *span = &process->span;
+        struct run *run = g_hash_table_lookup(runs, &process->header.run_id);
+
+        if (!span->start)
+            continue;
+        if (!run)
+            g_hash_table_insert(runs, &process->header.run_id, run = g_new0(struct run, 1));
+        run->start = MIN(run->start ?: span->start, span->start);
+        run->end = MAX(run->end, span->start + span->elapsed);
+        if (!process->header.is_first)
+            continue;
+        run->first_cpu_time += process->header.cpu_time;
+        run->whole_first_cpu_time =
+            MAX(run->whole_first_cpu_time, span->earlier_cpu_time + process->header.cpu_time);
+    }
+    g_hash_table_iter_init(&each, runs);
+    for (struct run *run; g_hash_table_iter_next(&each, NULL, (gpointer *)&run);) {
+        summary->elapsed += excess(run->end, run->start);
+        summary->unrecorded_earlier += excess(run->whole_first_cpu_time, run->first_cpu_time);
+    }
+    if (!g_hash_table_size(runs)) /* a port's, an emulator's or an older writer's */
+        summary->elapsed = summary->available;
+}
+
+/* A short process's first sample should be anywhere in its first period alike. Kuiper's statistic
+ * bounds what any part of that has gained or lost. */
+static void doubt_short_processes(struct summary *summary, const struct profile *profile)
+{
+    const double greatest_chi_square = 24; /* chance gives more once in 1,000 */
+    double counts[GMON_TICK_PLACES] = {0};
+    double count = 0, time = 0, chi_square = 0, lead = 0, highest = 0, lowest = 0;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        guint place = process->header.first_tick_place;
+        if (!process->is_selected || !place || place > GMON_TICK_PLACES)
+            continue;
+        counts[place - 1]++;
+        count++;
+        time += NS_PER_SECOND / MAX(process->header.rate, 1);
+    }
+    for (guint i = 0; count > 0 && i < GMON_TICK_PLACES; i++) {
+        double surplus = counts[i] - count / GMON_TICK_PLACES;
+        chi_square += surplus * surplus * GMON_TICK_PLACES / count;
+        lead += surplus / count;
+        highest = MAX(highest, lead);
+        lowest = MIN(lowest, lead);
+    }
+    if (chi_square > greatest_chi_square)
+        summary->doubtful_weight =
+            MIN(summary->weight, summary->doubtful_weight + (guint64)(time * (highest - lowest)));
+}
+
 static void add_processes(struct summary *summary, const struct profile *profile)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint64 cpu_time = 0;
     guint64 whole_runs = 0;
 
@@ -72,6 +167,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->untimed_calls += process->untimed_calls;
         summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
         summary->was_slowed |= header->was_slowed;
+        summary->was_crowded |= header->was_crowded;
         summary->counts_instructions = process_counts_instructions(process);
         summary->is_exact &=
             summary->counts_instructions && !process->is_gmon_out && header->rate == 1;
@@ -79,15 +175,17 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->has_stacks |= !process->is_gmon_out && !summary->counts_instructions;
         if (!process->is_selected)
             continue;
-        summary->processes++;
+        summary->processes += is_new(seen, process, header->pid);
+        summary->hung_process = process->last_wait[0] ? process : summary->hung_process;
         summary->live_processes += process->is_live;
         summary->killed_processes += !process->is_live && !header->finished;
         if (!summary->main_process || header->is_first)
             summary->main_process = process;
     }
     guint64 accounted = summary->unfiltered_weight + summary->paused_weight;
-    summary->elapsed = summary->is_wall_time ? accounted : MAX(cpu_time, accounted);
-    summary->unrecorded_children = summary->is_wall_time ? 0 : excess(whole_runs, summary->elapsed);
+    summary->available = summary->is_wall_time ? accounted : MAX(cpu_time, accounted);
+    summary->unrecorded_children =
+        summary->is_wall_time ? 0 : excess(whole_runs, summary->available);
     summary->sampled_weight = excess(summary->unfiltered_weight, summary->estimated_weight);
 }
 
@@ -105,6 +203,8 @@ struct summary summary_of(const struct profile *profile)
 
     add_nodes(&summary, profile);
     add_processes(&summary, profile);
+    add_runs(&summary, profile);
+    doubt_short_processes(&summary, profile);
     if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
         summary.effective_samples = (double)summary.samples;
     return summary;
@@ -117,6 +217,11 @@ double summary_achieved_rate(const struct summary *summary)
                                    : 0;
 }
 
+double summary_doubt(const struct summary *summary)
+{
+    return summary_share(summary, summary->doubtful_weight);
+}
+
 /* Agresti and Coull's form, which stays above zero at 0% and 100%. */
 double summary_error(const struct summary *summary, guint64 weight)
 {
@@ -124,7 +229,9 @@ double summary_error(const struct summary *summary, guint64 weight)
     double share =
         (MIN(summary_share(summary, weight), 1) * summary->effective_samples + 2) / samples;
 
-    return summary->is_exact ? 0 : sqrt(share * (1 - share) / samples);
+    return summary->is_exact ? 0
+                             : hypot(sqrt(share * (1 - share) / samples),
+                                     summary_doubt(summary) / ERRORS_IN_A_MARGIN);
 }
 
 double summary_time_error(const struct summary *summary, guint64 weight)

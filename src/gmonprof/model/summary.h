@@ -4,18 +4,23 @@
 
 #include "model/profile.h"
 
+#define ERRORS_IN_A_MARGIN 1.96
+
 struct summary {
     guint64 weight; /* after the filters */
     guint64 samples;
     guint64 cut_weight;
     guint64 cut_samples;
+    guint64 doubtful_weight;  /* that samples in step with the program may have misplaced */
+    guint64 nameless_weight;  /* in generated code that no perf map names */
     double effective_samples; /* of equal weight, that would be as precise */
     guint threads;
     guint processes;
 
     /* Of the whole processes, whatever the filters. */
     guint64 unfiltered_weight;
-    guint64 elapsed; /* the time that there was to sample */
+    guint64 available; /* the time that there was to sample */
+    guint64 elapsed;   /* from each run's start to its end */
     guint64 unfiltered_samples;
     guint64 sampled_weight;
     guint64 estimated_weight;
@@ -30,11 +35,14 @@ struct summary {
         guint64 samples;
     } on_ticks;                  /* the part that the kernel's tick sampled */
     guint64 unrecorded_children; /* CPU time of children that left no recording */
+    guint64 unrecorded_earlier;  /* that the first process used before an exec */
     guint live_processes;
     guint killed_processes;
     const struct process *main_process;
+    const struct process *hung_process; /* one that has a last_wait */
     bool is_wall_time;
     bool was_slowed; /* to keep within the library's budget */
+    bool was_crowded;
     bool counts_instructions;
     bool is_exact;       /* every instruction was counted */
     bool has_recordings; /* and not only gmon.out files */
@@ -64,10 +72,13 @@ static inline const char *summary_amount_title(const struct summary *summary)
 /* The standard error of that share. */
 double summary_error(const struct summary *summary, guint64 weight);
 
+/* The part of every margin that is not due to chance. */
+double summary_doubt(const struct summary *summary);
+
 /* Half the width of its 95% interval. */
 static inline double summary_margin(const struct summary *summary, guint64 weight)
 {
-    return 1.96 * summary_error(summary, weight);
+    return MIN(ERRORS_IN_A_MARGIN * summary_error(summary, weight), 1);
 }
 
 /* The standard error of the weight itself. The unfiltered total is measured exactly, unless it

@@ -1,11 +1,13 @@
 /* A summary in words. */
 #include "conventions.h"
+#include "model/advice.h"
 #include "model/summary.h"
 #include "model/text.h"
 
 /* Smaller amounts are not worth a sentence. */
 static const double NOTABLE_SHARE = 0.005;
 static const double NEARLY = 0.95;
+enum { USUAL_LOADING_NS = 20000000 };
 
 char *summary_amount(const struct summary *summary, guint64 weight)
 {
@@ -28,6 +30,8 @@ static char *describe_totals(const struct summary *summary)
         summary->is_exact ? text_count(summary->weight) : summary_amount(summary, summary->weight);
     g_autofree char *samples = text_count(summary->samples);
     g_autofree char *period = text_count(process->header.rate);
+    g_autofree char *processes = text_count(summary->processes);
+    g_autofree char *threads = text_count(summary->threads);
     GString *line = g_string_new(amount);
 
     if (!summary->counts_instructions)
@@ -42,8 +46,8 @@ static char *describe_totals(const struct summary *summary)
         g_string_append_printf(line, " (%s clock, %u Hz)", summary_clock_name(process),
                                process->header.rate);
     if (summary->has_recordings)
-        g_string_append_printf(line, "; %u process%s, %u thread%s", summary->processes,
-                               summary->processes == 1 ? "" : "es", summary->threads,
+        g_string_append_printf(line, "; %s process%s, %s thread%s", processes,
+                               summary->processes == 1 ? "" : "es", threads,
                                summary->threads == 1 ? "" : "s");
     return g_string_free(line, false);
 }
@@ -59,14 +63,22 @@ static void note_share(GPtrArray *lines, guint64 part, guint64 whole, const char
         g_ptr_array_add(lines, g_strdup_printf("%.1f%% %s", percent(part, whole), what));
 }
 
+static void note_time(GPtrArray *lines, guint64 time, guint64 whole, const char *what)
+{
+    g_autofree char *amount = text_duration((double)time);
+
+    if ((double)time > 4 * NOTABLE_SHARE * (double)whole)
+        g_ptr_array_add(lines, g_strdup_printf("%s more %s", amount, what));
+}
+
 static void describe_port_samples(const struct summary *summary, GPtrArray *lines)
 {
     g_ptr_array_add(
         lines, g_strdup_printf(
                    "stacks hold a caller only where the link register told it; %" G_GUINT64_FORMAT
                    " samples dropped (%.1f%%)",
-                   summary->dropped_samples, percent(summary->dropped_weight, summary->elapsed)));
-    note_share(lines, summary->estimated_weight, summary->elapsed,
+                   summary->dropped_samples, percent(summary->dropped_weight, summary->available)));
+    note_share(lines, summary->estimated_weight, summary->available,
                "met a full table and was pooled, which widens the errors; use a larger buffer or "
                "gmon_flush");
 }
@@ -93,7 +105,7 @@ static void note_low_rate(const struct summary *summary, GPtrArray *lines)
 
 static void describe_samples(const struct summary *summary, GPtrArray *lines)
 {
-    guint64 whole = summary->elapsed;
+    guint64 whole = summary->available;
 
     g_ptr_array_add(
         lines, g_strdup_printf("%.1f%% of the %s time was sampled; %" G_GUINT64_FORMAT
@@ -106,6 +118,7 @@ static void describe_samples(const struct summary *summary, GPtrArray *lines)
                "came after a thread's last sample or in threads too short for one; its place is "
                "estimated");
     note_low_rate(summary, lines);
+    advice_add(summary, lines);
 }
 
 static void describe_bursts(const struct summary *summary, GPtrArray *lines)
@@ -113,13 +126,14 @@ static void describe_bursts(const struct summary *summary, GPtrArray *lines)
     g_ptr_array_add(lines, g_strdup("an emulator's profile holds no stacks, and says nothing of "
                                     "how long an instruction takes"));
     if (summary->dropped_weight)
-        g_ptr_array_add(lines, g_strdup_printf("%.1f%% was dropped, for lack of room",
-                                               percent(summary->dropped_weight, summary->elapsed)));
+        g_ptr_array_add(lines,
+                        g_strdup_printf("%.1f%% was dropped, for lack of room",
+                                        percent(summary->dropped_weight, summary->available)));
 }
 
 static void describe_coverage(const struct summary *summary, GPtrArray *lines)
 {
-    guint64 whole = summary->elapsed;
+    guint64 whole = summary->available;
 
     if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)
         describe_port_samples(summary, lines);
@@ -130,14 +144,12 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
     note_share(lines, summary->paused_weight, whole, "passed while sampling was paused");
     note_share(lines, whole - summary->unfiltered_weight - summary->paused_weight, whole,
                "was not seen, and is not shown");
-    if ((double)summary->unrecorded_children > 4 * NOTABLE_SHARE * (double)whole) {
-        g_autofree char *time = text_duration((double)summary->unrecorded_children);
-        g_ptr_array_add(
-            lines,
-            g_strdup_printf(
-                "%s more went to starting child processes, or to ones that are not in this profile",
-                time));
-    }
+    note_time(lines, summary->unrecorded_children, whole,
+              "went to starting child processes, or to ones that are not in this profile");
+    if (summary->unrecorded_earlier > USUAL_LOADING_NS && !summary->is_wall_time)
+        note_time(
+            lines, summary->unrecorded_earlier, whole,
+            "went to loading the program, or to ones before an exec that are not in this profile");
     if (summary->dropped_calls)
         g_ptr_array_add(
             lines, g_strdup_printf("%" G_GUINT64_FORMAT " %s were not counted, for lack of room%s",

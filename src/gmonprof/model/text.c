@@ -69,3 +69,11 @@ char *text_count(guint64 count)
         g_string_insert_c(text, at, ',');
     return g_string_free(text, false);
 }
+
+char *text_calls(guint64 calls, guint64 recursive)
+{
+    g_autofree char *outer = text_count(calls - recursive);
+    g_autofree char *inner = text_count(recursive);
+
+    return g_strconcat(outer, recursive ? "+" : NULL, inner, NULL);
+}

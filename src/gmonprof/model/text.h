@@ -18,4 +18,7 @@ char *text_magnitude(guint64 count);
 /* With thousands separated. */
 char *text_count(guint64 count);
 
+/* As gprof has them: those from other functions, then a plus and the recursive ones. */
+char *text_calls(guint64 calls, guint64 recursive);
+
 #endif

@@ -74,7 +74,10 @@ void timings_count_calls(struct profile *profile)
 
     for (guint i = 0; i < profile->calls->len; i++) {
         const struct call *call = &g_array_index(profile->calls, struct call, i);
-        call->to->locations[0]->function->calls += call->count;
+        struct function *callee = call->to->locations[0]->function;
+        callee->calls += call->count;
+        if (call->from->locations[0]->function == callee)
+            callee->recursive_calls += call->count;
     }
     for (guint i = 0; i < joined->len; i++) {
         const struct timing *timing = &g_array_index(joined, struct timing, i);

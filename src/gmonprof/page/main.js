@@ -97,13 +97,18 @@ function timeColumns(title, field) {
   ];
 }
 
+/** As gprof has them: recursive ones come after a plus. @param {Fn} fn */
+function callsOf({ calls, recursive }) {
+  return (recursive ? [calls - recursive, recursive] : [calls]).map((count) => count.toLocaleString("en")).join("+");
+}
+
 /** @type {Column[]} */
 const FUNCTION_COLUMNS = [...timeColumns("Self", "self"), ...timeColumns("Total", "total"), ...NAME_COLUMNS];
 if (profile.functions.some((fn) => fn.calls))
   FUNCTION_COLUMNS.splice(-NAME_COLUMNS.length, 0, {
     title: "Calls",
     key: (row) => row.fn.calls,
-    text: (row) => (row.fn.calls ? row.fn.calls.toLocaleString("en") : ""),
+    text: (row) => (row.fn.calls ? callsOf(row.fn) : ""),
   });
 
 /** @param {string} title @param {(row: any) => number} key @returns {Column} */

@@ -1,8 +1,9 @@
 // Trees and totals. Times are in nanoseconds, or in executed instructions.
 
 /** `group` is set for unnamed code that has no match in the other build.
- * @typedef {{name: string, module: string, calls: number, scopes?: string[], group?: string}} Fn */
-/** @typedef {{samples: number, summary: string[], functions: [string, string, number, string[], string?][],
+ * @typedef {{name: string, module: string, calls: number, recursive?: number, scopes?: string[], group?: string}} Fn */
+/** @typedef {{samples: number, doubt: number, summary: string[],
+ *             functions: [string, string, number, number, string[], string?][],
  *             timings: {function: number}[], nodes: number[], threads: string[],
  *             isExact: boolean, countsInstructions: boolean}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
@@ -54,7 +55,9 @@ class Profile {
   constructor(data) {
     this.data = data;
     /** @type {Fn[]} */
-    this.functions = data.functions.map(([name, module, calls, scopes, group]) => ({ name, module, calls, scopes, group }));
+    this.functions = data.functions.map(([name, module, calls, recursive, scopes, group]) => {
+      return { name, module, calls, recursive, scopes, group };
+    });
     this.root = this.select(-1);
     this.whole = this.root.total;
   }
@@ -128,7 +131,7 @@ class Profile {
     if (this.data.isExact) return 0;
     const samples = this.data.samples;
     const share = ((time / (this.whole || 1)) * samples + 2) / (samples + 4);
-    return this.whole * Math.sqrt((share * (1 - share)) / (samples + 4));
+    return this.whole * Math.hypot(Math.sqrt((share * (1 - share)) / (samples + 4)), this.data.doubt);
   }
 }
 

@@ -27,8 +27,8 @@ static void add_subject_json(struct json *json, enum grouping grouping, const st
     } else {
         json_text(json, "name", grouping == BY_THREAD ? thread->name : total->name);
     }
-    if (grouping == BY_FUNCTION && function->calls)
-        json_count(json, "calls", function->calls);
+    if (grouping == BY_FUNCTION)
+        json_calls(json, function);
     if (grouping == BY_THREAD)
         json_count(json, "tid", thread->id);
     if (grouping == BY_THREAD || grouping == BY_PROCESS)
@@ -73,6 +73,13 @@ static void add_line(struct table *table, const struct location *location)
         table_add(table, STYLE_PLAIN, "%s:%u", safe, location->line);
     else
         table_add(table, STYLE_FAINT, "[no line]");
+}
+
+static void add_calls(struct table *table, const struct function *function)
+{
+    g_autofree char *text = text_calls(function->calls, function->recursive_calls);
+
+    table_add(table, STYLE_PLAIN, "%s", function->calls ? text : "-");
 }
 
 static const char *detail_of(enum grouping grouping, const struct total *total)
@@ -151,7 +158,7 @@ static void print_table(const struct report *report, enum grouping grouping,
         if (has_total_time)
             table_add_weight(table, summary, total->total);
         if (has_calls)
-            table_add_count(table, ((const struct function *)total->subject)->calls);
+            add_calls(table, total->subject);
         if (grouping == BY_LINE)
             add_line(table, total->subject);
         else

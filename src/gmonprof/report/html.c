@@ -76,6 +76,7 @@ static void write_functions(struct json *json, const struct profile *profile,
         json_text(json, NULL, function->name);
         json_text(json, NULL, module_name_of(function));
         json_count(json, NULL, function->calls);
+        json_count(json, NULL, function->recursive_calls);
         write_scopes(json, function);
         if (group != function->name)
             json_text(json, NULL, group);
@@ -143,6 +144,7 @@ static void write_profile(struct json *json, const char *key, const struct profi
 
     json_open_object(json, key);
     json_real(json, "samples", summary.effective_samples);
+    json_real(json, "doubt", summary_doubt(&summary) / ERRORS_IN_A_MARGIN);
     json_flag(json, "isExact", summary.is_exact);
     json_flag(json, "countsInstructions", summary.counts_instructions);
     write_sentences(json, profile, &summary, timings);

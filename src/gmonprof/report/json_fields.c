@@ -1,5 +1,7 @@
 #include "report/json_fields.h"
 
+#include "model/advice.h"
+
 void json_seconds(struct json *json, const char *key, double nanoseconds)
 {
     json_real(json, key, nanoseconds / NS_PER_SECOND);
@@ -23,9 +25,21 @@ void json_function(struct json *json, const struct function *function)
     json_text(json, "module", function->module ? function->module->name : NULL);
 }
 
+void json_calls(struct json *json, const struct function *function)
+{
+    if (function->calls)
+        json_count(json, "calls", function->calls);
+    if (function->recursive_calls)
+        json_count(json, "recursive_calls", function->recursive_calls);
+}
+
 void json_summary(struct json *json, const char *key, const struct summary *summary,
                   const struct profile *profile)
 {
+    g_autoptr(GPtrArray) advice = g_ptr_array_new_with_free_func(g_free);
+
+    if (summary->has_stacks && summary->main_process->header.clock != GMON_CLOCK_INTERRUPT)
+        advice_add(summary, advice);
     json_open_object(json, key);
     json_text(json, "command", summary->main_process->command);
     json_text(json, "clock", summary_clock_name(summary->main_process));
@@ -38,16 +52,23 @@ void json_summary(struct json *json, const char *key, const struct summary *summ
     json_weight(json, "", summary, summary->weight);
     json_count(json, "samples", summary->samples);
     json_weight(json, "elapsed_", summary, summary->elapsed);
+    json_weight(json, "available_", summary, summary->available);
     json_weight(json, "sampled_", summary, summary->sampled_weight);
     json_weight(json, "estimated_", summary, summary->estimated_weight);
     json_weight(json, "paused_", summary, summary->paused_weight);
     json_weight(json, "unrecorded_children_", summary, summary->unrecorded_children);
+    json_weight(json, "unrecorded_earlier_", summary, summary->unrecorded_earlier);
+    json_weight(json, "doubtful_", summary, summary->doubtful_weight);
     json_weight(json, "cut_", summary, summary->cut_weight);
     json_count(json, "cut_stacks", summary->cut_samples);
     json_weight(json, "dropped_", summary, summary->dropped_weight);
     json_count(json, "dropped_stacks", summary->dropped_samples);
     json_count(json, "dropped_calls", summary->dropped_calls);
     json_count(json, "untimed_calls", summary->untimed_calls);
+    json_open_array(json, "advice");
+    for (guint i = 0; i < advice->len; i++)
+        json_text(json, NULL, g_ptr_array_index(advice, i));
+    json_close(json);
     json_open_array(json, "warnings");
     for (guint i = 0; i < profile->warnings->len; i++)
         json_text(json, NULL, g_ptr_array_index(profile->warnings, i));

@@ -28,13 +28,12 @@ void report_function_heading(const struct report *report, const struct function 
         json_function(report->json, function);
         json_weight(report->json, "self_", &report->summary, self);
         json_weight(report->json, "total_", &report->summary, total);
-        if (function->calls)
-            json_count(report->json, "calls", function->calls);
+        json_calls(report->json, function);
         return;
     }
     g_autofree char *self_time = summary_amount(&report->summary, self);
     g_autofree char *total_time = summary_amount(&report->summary, total);
-    g_autofree char *calls = text_count(function->calls);
+    g_autofree char *calls = text_calls(function->calls, function->recursive_calls);
     g_autofree char *line =
         g_strdup_printf("%s%s%s: self %s (%.1f%%), total %s (%.1f%%)%s%s", function->name,
                         function->module ? " in " : "", module_name_of(function), self_time,

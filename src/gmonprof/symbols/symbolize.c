@@ -3,6 +3,7 @@
 #include "model/progress.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
+#include "symbols/elf_tables.h"
 #include "symbols/locate.h"
 #include "symbols/perf_map.h"
 
@@ -133,9 +134,14 @@ static void name_module(struct namer *namer, struct module *module)
     g_autoptr(GArray) map =
         module->record ? NULL : perf_map_read(namer->profile, module->first_user);
     GHashTableIter sites;
+    GElf_Shdr imports;
 
     module->binary = binary;
     module->is_lost = module->record && !binary;
+    /* With cgo, it has versioned imports from libc. */
+    module->is_pure_go =
+        binary && elf_find_section(binary->elf, ".go.buildinfo", &(GElf_Shdr){0}) &&
+        !(elf_find_section(binary->elf, ".gnu.version_r", &imports) && imports.sh_size);
     namer->module = module;
     g_hash_table_remove_all(namer->functions);
     g_hash_table_remove_all(namer->locals);
@@ -145,7 +151,7 @@ static void name_module(struct namer *namer, struct module *module)
         set_locations(namer, site,
                       !map        ? name_in_binary(namer, binary, site->address)
                       : generated ? generated->value
-                                  : "[generated code]");
+                                  : NAMELESS_GENERATED_CODE);
         progress_show("looking up addresses", ++namer->done,
                       namer->profile->sites->len - SITE_KINDS);
     }
@@ -166,7 +172,9 @@ bool symbolize(struct profile *profile, const struct symbol_options *options, GE
         set_locations(&namer, profile_site_at(profile, kind), marker_names[kind]);
     for (guint i = 0; i < profile->modules->len; i++) {
         struct module *module = g_ptr_array_index(profile->modules, i);
-        if (g_hash_table_size(module->sites))
+        /* The kind of program may be the reason why it has no samples. */
+        if (g_hash_table_size(module->sites) ||
+            (module->record && module->record->is_program && module->first_user->header.is_first))
             name_module(&namer, module);
     }
     return true;

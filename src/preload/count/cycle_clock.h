@@ -7,20 +7,22 @@
 #define PRELOAD_CYCLE_CLOCK_H
 
 #include "os/arch.h"
+#include "pauses.h"
 #include "recording.h"
 #include "recording/pause.h"
 
 /* It stands still while the process is paused, so no thread has to be told of a pause. */
 static inline uint64_t cycle_clock_now(void)
 {
+    const volatile uint64_t *word = &storage_pauses->in_ticks;
     uint64_t pauses;
     uint64_t ticks;
 
     do {
-        pauses = pause_ticks;
+        pauses = *word;
         ticks = arch_ticks();
-    } while (pauses != pause_ticks);
-    return pauses & 1 ? pauses >> 1 : ticks - (pauses >> 1);
+    } while (pauses != *word);
+    return gmon_pauses_reading(pauses, ticks);
 }
 
 /* Gives the cost of a hook. Null if the hooks are not ours. */

@@ -11,16 +11,29 @@
 #include "recording/file_writer.h"
 #include "recording/pause.h"
 #include "recording/storage.h"
+#include "recording/thread_names.h"
+#include "sample/estimate.h"
 #include "source/chooser.h"
 
 #include "os/signal_safe.h"
 
-void control_set_paused(bool paused)
+static void switch_pause(void (*set)(bool), bool paused)
 {
     if (stage == RETIRED)
         return;
     count_jump(0, false);
-    pause_set(paused);
+    pause_follow_orders(); /* or an older order would undo this one */
+    set(paused);
+}
+
+void control_set_paused(bool paused)
+{
+    switch_pause(pause_order, paused);
+}
+
+void control_set_paused_alone(bool paused)
+{
+    switch_pause(pause_set, paused);
 }
 
 /* Null if there is nothing to control. Otherwise the caller must restore `mask`. */
@@ -44,9 +57,11 @@ static void settle_threads(void)
         if (!thread_lock(thread))
             continue;
         if (thread->is_live)
-            source_settle_thread(thread);
+            source_settle_thread(thread, false);
         thread_unlock(thread);
     }
+    if (pause_is_on())
+        estimate_empty_pools(storage_arena());
 }
 
 static void clear(struct gmon_arena *arena)
@@ -54,6 +69,7 @@ static void clear(struct gmon_arena *arena)
     gmon_counter_write(&gmon_stopwatches_reset_time, cycle_clock_now());
     gmon_tables_reset(gmon_arena_header(arena));
     gmon_counters_reset_all(gmon_arena_header(arena));
+    thread_names_reset(arena);
     cpu_totals_restart();
 }
 
@@ -96,7 +112,7 @@ int control_stop(const char *path)
     if (!arena)
         return -ESRCH;
     settle_threads();
-    pause_set(true);
+    pause_order(true);
     settle_threads();
     if (path)
         error = write_profile(arena, path);

@@ -10,7 +10,9 @@
 
 #include <stdbool.h>
 
+/* The first reaches the processes that this one has forked. */
 void control_set_paused(bool paused);
+void control_set_paused_alone(bool paused);
 void control_reset(void);
 int control_stop(const char *path);
 bool control_trace_enable(const char *name, bool enabled);

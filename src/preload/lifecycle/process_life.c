@@ -7,6 +7,7 @@
 #include "process/run.h"
 #include "recording/cpu_totals.h"
 #include "recording/file_writer.h"
+#include "recording/pause.h"
 #include "recording/storage.h"
 #include "recording/thread_names.h"
 #include "sample/estimate.h"
@@ -30,6 +31,8 @@ void life_begin(void)
 {
     sampler_set_running(true);
     source_start();
+    if (this_thread && !storage_arena())
+        source_note_birth(this_thread);
     stage = RUNNING;
 }
 
@@ -45,11 +48,13 @@ static void stop_sampling(void)
             if (!all_threads_stopped || !(all_threads_stopped = thread_lock(thread)))
                 continue;
             if (pass == 0 && thread->is_live)
-                source_settle_thread(thread);
+                source_settle_thread(thread, true);
             thread_unlock(thread);
         }
         sampler_set_running(false);
     }
+    if (all_threads_stopped && storage_arena())
+        estimate_empty_pools(storage_arena());
 }
 
 static bool is_worth_keeping(const struct gmon_arena *arena)
@@ -167,6 +172,9 @@ void life_before_fork(void)
 {
     if (stage == RETIRED)
         return;
+    life_open_recording(); /* the child follows its pauses there */
+    if (stage == RUNNING)
+        pause_before_fork();
     source_before_fork();
     stepper_before_fork();
 }
@@ -193,8 +201,9 @@ static void forget_recording(void)
     estimate_forget_all();
     modules_forget_places();
     thread_names_forget_all();
+    pause_enter_child();
     storage_forget();
-    cpu_totals_restart();
+    cpu_totals_begin();
 }
 
 /* Only the calling thread is left, and it has a new id. */

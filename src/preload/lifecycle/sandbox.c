@@ -126,6 +126,7 @@ void sandbox_before_filter(const void *filter)
                             program->len * sizeof *program->filter))
         return;
 
+    source_before_filter();
     struct path *paths = sys_allocate(program->len * sizeof *paths);
     bool is_hostile = !paths;
     for (size_t i = 0; i < COUNT_OF(vital_calls) && !is_hostile; i++)

@@ -103,11 +103,13 @@ static void start(void)
     signal_stack_adopt_handler(SIGSEGV); /* a sanitizer's */
 
     signal_bits mask = sys_block_signals();
-    pause_set(settings.starts_paused);
     source_choose(mask);
-    cpu_totals_restart();
+    pause_set(settings.starts_paused);
+    cpu_totals_begin();
     if (run.is_first || this_thread != thread_next(&(unsigned){0}, false))
         storage_open();
+    if (storage_arena()) /* so that a report can say why it had no samples */
+        modules_place_program(storage_arena());
     libunwind_start(); /* now that the recording can keep its complaint */
     FOR_EACH_THREAD (thread, false)
         sampler_open_account(thread, false);

@@ -44,7 +44,7 @@ static void end_thread(struct thread *thread)
     thread->is_live = false;
     source_stop_thread(thread);
     if (is_locked) {
-        source_settle_thread(thread);
+        source_settle_thread(thread, true);
         thread_unlock(thread);
     }
     count_end_thread();
@@ -104,6 +104,7 @@ void thread_life_begin(struct thread *thread, uintptr_t stack_high)
         sampler_open_account(thread, thread->routine);
         thread->is_live = true;
         source_start_thread(thread);
+        source_note_birth(thread);
         mask &= ~SIGNAL_BIT(TICK_SIGNAL);
     } else {
         thread_release(thread);

@@ -9,10 +9,13 @@
  * ARCH_SIGRETURN_CONTEXT      where the context is, from the stack pointer of a signal frame
  * arch_syscall                a system call that returns -errno and leaves errno alone
  * arch_ticks                  the cycle counter
+ * arch_ticks_in_a_short_sleep about as many of its ticks as make 25 us
+ * arch_has_libcs_tls          false if the program has taken the thread pointer, as pure Go does
  * arch_context_register       a register of a context, by libunwind's number
  * arch_entered_from           the context under a handler that is yet to begin, if this is one
  * arch_code_address           a return address without its authentication bits
- * arch_is_*, arch_follows_*   recognise code; they read up to ARCH_CODE_REACH bytes either side
+ * arch_vector_words           the 64-bit words in a scalable vector, or 0 if there are none
+ * arch_is_*                   recognise code; they read up to ARCH_CODE_REACH bytes either side
  * arch_call_on_stack          calls a function on another stack
  * arch_signal_frame           the lowest address of what the kernel pushed for a signal
  * arch_enter_handler          jumps to a handler as the kernel would, on a copy of that frame */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "os/signal_safe.h"
 
@@ -65,6 +66,15 @@ void *sys_allocate(size_t size)
 }
 
 /* A host that has used all its descriptors may still be below the hard limit. */
+long sys_map_whole(long descriptor, size_t *size)
+{
+    struct stat facts = {0};
+    long error = SYS(fstat, descriptor, &facts);
+
+    *size = (size_t)facts.st_size;
+    return error ?: SYS(mmap, NULL, *size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+}
+
 long sys_create(const char *path)
 {
     const int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;

@@ -25,6 +25,22 @@
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 64 << 10 };
 
+static inline uint64_t excess(uint64_t amount, uint64_t over)
+{
+    return amount > over ? amount - over : 0;
+}
+
+/* Whether `length` bytes at `offset` lie within `size`, with no sum that could overflow. */
+static inline bool holds(uint64_t size, uint64_t offset, uint64_t length)
+{
+    return offset <= size && length <= size - offset;
+}
+
+static inline uint64_t lesser(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* The kernel's signal set and action, which are not libc's. */
 typedef uint64_t signal_bits;
 #define SIGNAL_BIT(signal) ((signal_bits)1 << (-1 + (signal)))
@@ -52,6 +68,9 @@ uint64_t sys_limit(int resource);
 
 /* Zeroed private memory, or null. */
 void *sys_allocate(size_t size);
+
+/* Maps all of an open file for reading. Returns its address or -errno. */
+long sys_map_whole(long descriptor, size_t *size);
 
 /* Opens a file that must be new. Returns a descriptor or -errno. */
 long sys_create(const char *path);

@@ -14,8 +14,9 @@
 struct run {
     uint64_t id;
     uint32_t pid;
-    uint32_t image_id; /* tells apart images and machines that share a pid */
-    uint32_t rank;     /* plus one; 0 outside MPI */
+    uint32_t first_pid; /* of the run, or 0 */
+    uint32_t image_id;  /* tells apart images and machines that share a pid */
+    uint32_t rank;      /* plus one; 0 outside MPI */
     bool is_first;
     bool was_inherited;
     uint64_t start_time;
@@ -33,12 +34,25 @@ void run_join(void);
 /* Puts the run in the environment, for the programs that this one starts. */
 void run_advertise(void);
 
+/* What that puts there. */
+enum { RUN_VARIABLE_SIZE = PATH_MAX + 64 };
+extern char run_variable[RUN_VARIABLE_SIZE];
+void run_write_variable(void);
+
+bool run_descends_from(uint32_t ancestor);
+
+/* Leaves the run that this process began for another, and takes its children along. */
+void run_move_to(uint64_t id, uint32_t first_pid);
+
 /* Tells the programs that get that environment to stand down. Neither makes a system call. */
 void run_close(char *const *environment);
 bool run_is_closed(void);
 
 /* The program's, ending in a null. Empty if they cannot be found. */
 char *const *run_arguments(void);
+
+/* Whether the run seems to start many processes, going by how many ids have been given out. */
+bool run_is_one_of_many(void);
 
 void run_identify_image(void);
 void run_enter_child(void);

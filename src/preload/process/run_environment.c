@@ -69,7 +69,8 @@ static bool inherit(const char *value)
     run.id = strtoull(value, &end, 16);
     if (*end != ':')
         return false;
-    run.is_first = strtoul(end + 1, &end, 10) == run.pid;
+    run.first_pid = (uint32_t)strtoul(end + 1, &end, 10);
+    run.is_first = run.first_pid == run.pid;
     return *end == ':' && TEXT_JOIN(run.start_directory, end + 1);
 }
 
@@ -86,6 +87,7 @@ void run_join(void)
     uint64_t job = run.rank ? find_job_id() : 0;
     run.id = job ?: run.start_time ^ (uint64_t)run.image_id << 32;
     run.is_first = !job || run.rank == 1;
+    run.first_pid = run.is_first ? run.pid : 0;
     if (SYS(getcwd, run.start_directory, sizeof run.start_directory) < 0)
         TEXT_JOIN(run.start_directory, ".");
 }
@@ -108,7 +110,6 @@ static size_t auxiliary_size(char **end)
  * programs that set their title clear memory up to the end of the last variable. */
 void run_advertise(void)
 {
-    static char entry[PATH_MAX + 64];
     static char *usual[4096]; /* where LeakSanitizer finds what putenv stores */
     size_t count = 0;
 
@@ -122,15 +123,14 @@ void run_advertise(void)
     char **entries = size <= sizeof usual ? usual : sys_allocate(size);
     if (!entries)
         return;
-    TEXT_JOIN(entry, GMON_RUN_VARIABLE, "=", HEX(run.id), ":", DECIMAL(run.is_first ? run.pid : 0),
-              ":", run.start_directory);
+    run_write_variable();
     count = 0;
     for (char **old = environ; *old; old++)
-        if (strncmp(*old, entry, sizeof GMON_RUN_VARIABLE) != 0)
+        if (strncmp(*old, run_variable, sizeof GMON_RUN_VARIABLE) != 0)
             entries[count++] = *old;
     size_t place = count ? count - 1 : 0;
     entries[count] = entries[place];
-    entries[place] = entry;
+    entries[place] = run_variable;
     memcpy(entries + count + 2, end + 1, extra);
     environ = entries;
 }

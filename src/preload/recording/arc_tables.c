@@ -20,12 +20,11 @@ uint32_t arc_tables_find(struct thread *thread, struct gmon_arena *arena,
     return name ? gmon_table_find(table_in(thread, arena), name, frames, depth) : 0;
 }
 
-void arc_tables_charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc,
-                       uint64_t weight, uint32_t samples)
+void arc_tables_charge(struct gmon_arena *arena, uint32_t arc, uint64_t weight, uint32_t samples)
 {
     struct gmon_header *header = gmon_arena_header(arena);
 
-    gmon_table_charge(table_in(thread, arena), arc, weight, samples);
+    gmon_table_charge(&(struct gmon_table){.arena = arena}, arc, weight, samples);
     if (samples && !header->has_samples)
         header->has_samples = true;
 }

@@ -14,7 +14,6 @@ uint32_t arc_tables_find(struct thread *thread, struct gmon_arena *arena,
                          const struct gmon_frame *frames, size_t depth);
 
 /* Arc 0 counts the weight as dropped. */
-void arc_tables_charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc,
-                       uint64_t weight, uint32_t samples);
+void arc_tables_charge(struct gmon_arena *arena, uint32_t arc, uint64_t weight, uint32_t samples);
 
 #endif

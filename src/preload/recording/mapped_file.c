@@ -175,6 +175,18 @@ static bool path_is_ours(const struct mapped_file *file)
            now.st_dev == file->device && now.st_ino == file->inode;
 }
 
+const void *mapped_file_view_first_page(const struct mapped_file *file)
+{
+    long descriptor =
+        path_is_ours(file) ? SYS(openat, AT_FDCWD, file->path, O_RDONLY | O_CLOEXEC) : -1;
+
+    if (descriptor < 0)
+        return NULL;
+    long page = SYS(mmap, NULL, SMALLEST_PAGE, PROT_READ, MAP_SHARED, descriptor, 0);
+    SYS(close, descriptor);
+    return page < 0 ? NULL : (const void *)page;
+}
+
 void mapped_file_seal(struct mapped_file *file, bool keep)
 {
     if (file->seal != UNSEALED)

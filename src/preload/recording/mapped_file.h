@@ -48,4 +48,7 @@ void mapped_file_unseal(struct mapped_file *file);
 /* Unmaps it, and leaves the file as it is. */
 void mapped_file_close(struct mapped_file *file);
 
+/* A second mapping, to read, which holds no lock; or null. */
+const void *mapped_file_view_first_page(const struct mapped_file *file);
+
 #endif

@@ -22,10 +22,14 @@ static void on_full(long error);
 static _Atomic enum state state;
 static struct mapped_file file = {.on_full = on_full};
 static struct file_names names;
+static struct gmon_span *span;
 
 /* Until there is a header. */
 static uint32_t first_clock;
 static uint32_t first_pause_word;
+static struct gmon_pauses first_pauses;
+
+struct gmon_pauses *_Atomic storage_pauses = &first_pauses;
 
 static struct gmon_header *header(void)
 {
@@ -62,15 +66,26 @@ static void describe_process(void)
     header()->paused = first_pause_word;
 }
 
+/* First, so that it is in the first page. */
+static void add_span(void)
+{
+    span = gmon_chunk_claim(&file.arena, sizeof *span);
+    if (!span)
+        return;
+    span->start = run.start_time;
+    span->pauses = first_pauses;
+    storage_pauses = &span->pauses;
+    gmon_chunk_publish(&span->chunk, GMON_CHUNK_SPAN);
+}
+
 static void take_plain_names(void)
 {
     struct gmon_header owner;
     long error = file_names_take_plain(&names, header(), &owner);
 
-    if (error == -EWOULDBLOCK && owner.pid == SYS(getppid, 0)) {
-        /* Our parent passed on the preload without the run, as Go programs do. */
-        run.id = owner.run_id;
-        run.is_first = false;
+    if (error == -EWOULDBLOCK && run_descends_from(owner.pid)) {
+        /* An ancestor passed on the preload without the run, as Go programs do. */
+        run_move_to(owner.run_id, owner.pid);
         describe_process();
     } else if (error) {
         message_problem(PROBLEM_SHARED_DIRECTORY, file_names_explain(&names, error));
@@ -92,6 +107,7 @@ static bool create(void)
             return false;
     }
     describe_process();
+    add_span();
     if (run.is_first && file.has_name)
         take_plain_names();
     else if (run.is_first)
@@ -128,6 +144,23 @@ bool storage_has_file(void)
 const struct file_names *storage_names(void)
 {
     return &names;
+}
+
+struct gmon_span *storage_span(void)
+{
+    return span;
+}
+
+const struct gmon_span *storage_view_span(void)
+{
+    const uint8_t *page = storage_arena() && span ? mapped_file_view_first_page(&file) : NULL;
+
+    return page ? (const void *)(page + span->chunk.offset) : NULL;
+}
+
+void storage_drop_view(const void *inside)
+{
+    SYS(munmap, (uintptr_t)inside / SMALLEST_PAGE * SMALLEST_PAGE, SMALLEST_PAGE);
 }
 
 void storage_keep_problem(const char *text)
@@ -168,6 +201,8 @@ void storage_unseal(void)
 void storage_forget(void)
 {
     first_pause_word = *storage_pause_word();
+    first_pauses = *storage_pauses;
+    storage_pauses = &first_pauses;
     /* A thread that was making it is gone, and what it left may not be a mapping yet. */
     if (state != OPEN)
         file.arena.base = NULL;

@@ -20,8 +20,16 @@ bool storage_has_file(void);
 const struct file_names *storage_names(void);
 void storage_keep_problem(const char *text);
 
-/* The header's word, or until there is one, what it will start as. For pause.c. */
+/* Of an open recording; null if it had no room. For cpu_totals.c. */
+struct gmon_span *storage_span(void);
+
+/* The recording's, or until there is one, what they will start as. For pause.c. */
 uint32_t *storage_pause_word(void);
+extern struct gmon_pauses *_Atomic storage_pauses;
+
+/* For a forked child to read. It does not keep the recording locked. Null if there can be none. */
+const struct gmon_span *storage_view_span(void);
+void storage_drop_view(const void *inside);
 
 void storage_set_clock(uint32_t clock);
 

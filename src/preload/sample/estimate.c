@@ -1,61 +1,209 @@
 #include "sample/estimate.h"
 
 #include "hash.h"
-
-#include <limits.h>
+#include "os/settings.h"
+#include "recording/arc_tables.h"
+#include "recording/thread_names.h"
+#include "unwind/walk.h"
 
 #include "os/signal_safe.h"
 
-enum { EXAMPLES = 512, ANY_LIFETIME = 0 };
+enum {
+    POOLS = 64,
+    PROBES = 4,
+    KEPT_ARCS = 8,
 
-/* The high half of a key's hash, then an arc. */
-static _Atomic uint64_t examples[EXAMPLES];
+    SHORT_THREADS_BEFORE_POOLING = 8, /* with fewer, each thread's own total matters more */
 
-static uint64_t key_of(const struct thread *thread, uint64_t lifetime)
+    /* In periods. */
+    SHORT_LIFE = 4,
+    LONGEST_POOLED_LIFE = 64,
+    LARGEST_POOL = 24,
+    LARGEST_LIKELY_REST = 10,
+};
+
+struct latest {
+    atomic_uint count;
+    atomic_uint arcs[KEPT_ARCS];
+};
+
+struct history {
+    struct latest latest;
+    uint32_t first_arc;
+    uint64_t first_shortfall;
+};
+
+struct pool {
+    atomic_uintptr_t routine;
+    _Atomic uint64_t time;
+    atomic_uint short_threads;
+    struct latest latest; /* of those */
+};
+
+THREAD_PART(struct history, history_of)
+
+static struct pool pools[POOLS];
+static atomic_bool has_pools;
+
+static void add_arc(struct latest *latest, uint32_t arc)
 {
-    uint64_t magnitude = lifetime ? (uint64_t)__builtin_clzll(lifetime) : 0;
-
-    return gmon_hash(magnitude << CHAR_BIT, &thread->routine, sizeof thread->routine) >> 32;
+    latest->arcs[latest->count++ % KEPT_ARCS] = arc;
 }
 
-static void offer(uint64_t key, uint32_t arc)
+/* 0 if another thread is just adding the first. */
+static uint32_t arc_before(const struct latest *latest, unsigned steps_back)
 {
-    examples[key % EXAMPLES] = key << 32 | arc;
+    unsigned count = latest->count;
+
+    return count ? latest->arcs[(count - 1 - steps_back % lesser(count, KEPT_ARCS)) % KEPT_ARCS]
+                 : 0;
 }
 
-static uint32_t borrow(uint64_t key)
+static struct pool *find_pool(const struct thread *thread, bool may_add)
 {
-    uint64_t example = examples[key % EXAMPLES];
+    uintptr_t routine = (uintptr_t)thread->routine;
+    uint64_t hash = gmon_hash(1, &routine, sizeof routine) >> 32;
 
-    return example >> 32 == key ? (uint32_t)example : 0;
-}
+    for (unsigned probe = 0; routine && (may_add || has_pools) && probe < PROBES; probe++) {
+        struct pool *pool = &pools[(hash + probe) % POOLS];
+        uintptr_t found = pool->routine;
 
-void estimate_stack(struct walker *walker, struct gmon_arena *arena, uint64_t samples,
-                    uint32_t last_arc)
-{
-    const struct thread *thread = walker->thread;
-    uint64_t lifetime = sys_clock(thread_cpu_clock(thread, EXACT_TIME));
-    uint32_t arc = last_arc;
-
-    if (samples == 1) {
-        offer(key_of(thread, lifetime), arc);
-        offer(key_of(thread, ANY_LIFETIME), arc);
-    } else if (!samples) {
-        arc = borrow(key_of(thread, lifetime)) ?: borrow(key_of(thread, ANY_LIFETIME));
+        if (!found && may_add && atomic_compare_exchange_strong(&pool->routine, &found, routine)) {
+            has_pools = true;
+            return pool;
+        }
+        if (found == routine)
+            return pool;
     }
-    if (arc) {
-        walker->depth = gmon_arc_frames(arena, arc, walker->frames, walker->most_frames + 2);
+    return NULL;
+}
+
+void estimate_note_sample(struct thread *thread, uint32_t arc, uint64_t shortfall)
+{
+    struct history *history = history_of(thread);
+
+    if (!arc)
         return;
+    if (!history->first_arc) {
+        history->first_arc = arc;
+        history->first_shortfall = shortfall;
     }
+    add_arc(&history->latest, arc);
+}
+
+static struct pool *pool_to_draw_from(const struct thread *thread)
+{
+    return history_of(thread)->latest.count < LONGEST_POOLED_LIFE ? find_pool(thread, false) : NULL;
+}
+
+uint64_t estimate_pooled(const struct thread *thread)
+{
+    const struct pool *pool = pool_to_draw_from(thread);
+
+    return pool ? pool->time : 0;
+}
+
+uint64_t estimate_draw(const struct thread *thread, uint64_t wanted)
+{
+    struct pool *pool = wanted ? pool_to_draw_from(thread) : NULL;
+    uint64_t time = pool ? pool->time : 0;
+
+    while (time && !atomic_compare_exchange_weak(&pool->time, &time, excess(time, wanted)))
+        continue;
+    return lesser(time, wanted);
+}
+
+bool estimate_try_to_pool(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
+{
+    const struct latest *own = &history_of(thread)->latest;
+    struct pool *pool = own->count < LONGEST_POOLED_LIFE ? find_pool(thread, true) : NULL;
+
+    if (!pool || weight > LARGEST_LIKELY_REST * settings_period())
+        return false;
+    if (own->count <= SHORT_LIFE) {
+        for (unsigned i = 0; i < own->count; i++)
+            add_arc(&pool->latest, own->arcs[i]);
+        pool->short_threads += pool->short_threads <= SHORT_THREADS_BEFORE_POOLING;
+    }
+    if (pool->short_threads <= SHORT_THREADS_BEFORE_POOLING || !arc_before(&pool->latest, 0))
+        return false;
+    thread_names_count(thread, arena);
+    if (pool->time > LARGEST_POOL * settings_period()) { /* the ticks are missing these threads */
+        thread_names_doubt(thread, arena, weight);
+        return false;
+    }
+    pool->time += weight;
+    return true;
+}
+
+static void charge(struct gmon_arena *arena, uint32_t arc, uint64_t weight)
+{
+    arc_tables_charge(arena, arc, weight, 0);
+    if (arc)
+        gmon_recording_count(arena, &gmon_arena_header(arena)->estimated_weight, weight);
+}
+
+/* A period to each of the latest, so that no one stack gets what several samples would have. */
+static void spread(struct gmon_arena *arena, const struct latest *latest, uint64_t weight)
+{
+    uint64_t pieces = lesser(weight / settings_period() + 1, KEPT_ARCS);
+
+    for (unsigned i = 0; i < pieces; i++)
+        charge(arena, arc_before(latest, i), weight / pieces + (i ? 0 : weight % pieces));
+}
+
+void estimate_place_as_unsampled(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
+{
+    struct walker *walker = walker_of(thread);
+
     walker->frames[0] = (struct gmon_frame){.place = GMON_PLACE_UNSAMPLED};
     walker->depth = 1;
     if (thread->routine)
         walk_push_address(walker, arena, (uintptr_t)thread->routine);
+    charge(arena, arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
+}
+
+static void borrow(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
+{
+    const struct pool *pool = find_pool(thread, false);
+    uint32_t arc = pool ? arc_before(&pool->latest, (unsigned)thread->id) : 0;
+    struct walker *walker = walker_of(thread);
+
+    if (!arc || weight > LARGEST_LIKELY_REST * settings_period()) {
+        estimate_place_as_unsampled(thread, arena, weight);
+        return;
+    }
+    walker->depth = gmon_arc_frames(arena, arc, walker->frames, walker->most_frames + 2);
+    charge(arena, arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
+}
+
+/* The first sample has only the time before it, and the last would get all that follows. Moving
+ * some back keeps a short run from leaning to its late code. */
+void estimate_place(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
+{
+    struct history *history = history_of(thread);
+    uint64_t for_first = lesser(weight, history->first_shortfall);
+
+    history->first_shortfall = 0;
+    if (!history->latest.count) {
+        borrow(thread, arena, weight);
+        return;
+    }
+    if (weight > LARGEST_LIKELY_REST * settings_period())
+        thread_names_doubt(thread, arena, weight);
+    charge(arena, history->first_arc, for_first);
+    spread(arena, &history->latest, weight - for_first);
+}
+
+void estimate_empty_pools(struct gmon_arena *arena)
+{
+    for (size_t i = 0; has_pools && i < POOLS; i++)
+        if (pools[i].time)
+            spread(arena, &pools[i].latest, atomic_exchange(&pools[i].time, 0));
 }
 
 void estimate_forget_all(void)
 {
-    for (size_t i = 0; i < EXAMPLES; i++)
-        if (examples[i])
-            examples[i] = 0;
+    if (atomic_exchange(&has_pools, false))
+        memset(pools, 0, sizeof pools);
 }

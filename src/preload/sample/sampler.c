@@ -2,6 +2,7 @@
 
 #include "os/message.h"
 #include "os/settings.h"
+#include "process/run.h"
 #include "recording/arc_tables.h"
 #include "recording/cpu_totals.h"
 #include "recording/pause.h"
@@ -13,14 +14,31 @@
 
 #include "os/signal_safe.h"
 
-enum { SAMPLES_PER_NAME = 16, SAMPLES_PER_CPU_TIME = 64 };
+enum {
+    SAMPLES_PER_NAME = 16,
+    SAMPLES_PER_CPU_TIME = 64,
+    SAMPLES_OF_A_SHORT_PROCESS = 16,
+
+    /* In periods: the time that may be carried over, and charged ahead of the clock. */
+    CARRY = 4,
+    POOLED_CARRY = 8,
+    ADVANCE = 2,
+    DRAINED_PART = 4,
+};
+
+struct first_tick {
+    uint64_t age; /* of the process */
+    uint64_t worth;
+    uint64_t end; /* on the clock, once the recording had been made */
+};
 
 struct account {
     uint64_t charged_until; /* on the thread's clock */
     _Atomic uint64_t aside; /* the part of what came after that which ticks may not take */
     uint64_t rest_until;
     uint64_t samples;
-    uint32_t last_arc;
+    uint64_t worth; /* of the ticks since the last sample */
+    struct first_tick first_tick;
     bool was_deferred;
 };
 
@@ -37,6 +55,7 @@ void sampler_set_running(bool running)
 void sampler_use_elapsed_time(bool is_elapsed)
 {
     uses_elapsed_time = is_elapsed;
+    pause_keep_running_time(is_elapsed);
 }
 
 uint64_t sampler_now(const struct thread *thread)
@@ -56,11 +75,6 @@ void sampler_open_account(struct thread *thread, bool is_new)
     account_of(thread)->charged_until = is_new && !uses_elapsed_time ? 0 : sampler_now(thread);
 }
 
-static uint64_t excess(uint64_t amount, uint64_t over)
-{
-    return amount > over ? amount - over : 0;
-}
-
 static uint64_t uncharged(const struct account *account, uint64_t now)
 {
     return excess(now, account->charged_until);
@@ -68,23 +82,30 @@ static uint64_t uncharged(const struct account *account, uint64_t now)
 
 static struct gmon_arena *open_recording(void)
 {
+    pause_follow_orders();
     return is_running ? storage_open() : NULL;
+}
+
+static void charge_pause(struct account *account, struct gmon_arena *arena, uint64_t weight)
+{
+    gmon_recording_count(arena, &gmon_arena_header(arena)->paused_weight, weight);
+    account->charged_until += weight;
 }
 
 /* Takes the weight off the account, and returns true, if sampling is paused. */
 static bool skip_if_paused(struct account *account, struct gmon_arena *arena, uint64_t weight)
 {
-    if (!pause_is_on())
-        return false;
-    gmon_recording_count(arena, &gmon_arena_header(arena)->paused_weight, weight);
-    account->charged_until += weight;
-    return true;
+    bool is_paused = pause_is_on();
+
+    if (is_paused)
+        charge_pause(account, arena, weight);
+    return is_paused;
 }
 
 static void charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
                    uint32_t samples)
 {
-    arc_tables_charge(thread, arena, arc, weight, samples);
+    arc_tables_charge(arena, arc, weight, samples);
     account_of(thread)->charged_until += weight;
 }
 
@@ -119,7 +140,7 @@ static uint64_t work_since(const struct thread *thread, uint64_t start)
 
 /* False if it recorded nothing. Once, the time rolls over, which is better than a cut stack. */
 static bool record(struct thread *thread, struct gmon_arena *arena, const struct tick *tick,
-                   uint64_t now, uint64_t weight)
+                   uint64_t now, uint64_t weight, uint64_t shortfall)
 {
     struct account *account = account_of(thread);
     uint64_t start = start_of_work(thread, now);
@@ -127,9 +148,10 @@ static bool record(struct thread *thread, struct gmon_arena *arena, const struct
 
     account->was_deferred = walker->was_busy && !account->was_deferred;
     if (!account->was_deferred) {
-        account->last_arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
+        uint32_t arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
         account->samples++;
-        charge(thread, arena, account->last_arc, weight, 1);
+        charge(thread, arena, arc, weight, 1);
+        estimate_note_sample(thread, arc, shortfall);
     }
     uint64_t work = work_since(thread, start);
     budget_spend(thread, now, work);
@@ -142,29 +164,78 @@ static bool record(struct thread *thread, struct gmon_arena *arena, const struct
 }
 
 /* A precise source follows the budget's period itself. The kernel's tick has to be skipped. */
-static bool is_too_soon(const struct thread *thread, const struct tick *tick, uint64_t now,
-                        uint64_t weight)
+static bool is_too_soon(const struct thread *thread, const struct tick *tick, uint64_t now)
 {
+    const struct account *account = account_of(thread);
     uint64_t period = budget_period(thread);
 
-    return tick->is_precise ? now < account_of(thread)->rest_until
-                            : period > settings_period() && weight < period;
+    return tick->is_precise ? now < account->rest_until
+                            : !tick->is_capped && period > settings_period() &&
+                                  (account->worth ?: uncharged(account, now)) < period;
+}
+
+/* Each sample of such a process stands also for its like that ended with none, and so left no
+ * recording. The run's total is then right on average, and its split too. */
+static bool is_short_child(const struct thread *thread)
+{
+    return !run.is_first && !thread->routine && !uses_elapsed_time &&
+           account_of(thread)->samples < SAMPLES_OF_A_SHORT_PROCESS;
+}
+
+/* The time since the last sample would be simpler, but in a thread that sleeps or is new, it
+ * depends on where in the work this one fell. */
+static uint64_t weigh(const struct tick *tick, uint64_t worth, uint64_t own, uint64_t pooled,
+                      uint64_t advance)
+{
+    uint64_t carry = (pooled ? POOLED_CARRY : CARRY) * settings_period() + advance;
+    uint64_t available = own + pooled;
+    uint64_t used = excess(own, advance);
+
+    if (!worth)
+        return used;
+    if (tick->is_capped)
+        return lesser(available, worth);
+    if (!pooled && used >= worth && used - worth < worth / 8)
+        return used;
+    return lesser(available, worth + excess(available, worth + carry) / DRAINED_PART);
 }
 
 void sampler_take(struct thread *thread, const struct tick *tick)
 {
     struct account *account = account_of(thread);
+    uint64_t now = tick->now ?: sampler_now(thread);
+    uint64_t age = account->samples ? 0 : uncharged(account, now);
     struct gmon_arena *arena = open_recording();
 
     if (!arena)
         return;
-    uint64_t now = sampler_now(thread);
-    uint64_t weight = excess(uncharged(account, now), account->aside);
-    if (tick->heaviest && weight > tick->heaviest)
-        weight = tick->heaviest;
-    if (weight && !is_too_soon(thread, tick, now, weight) &&
-        !skip_if_paused(account, arena, weight))
-        record(thread, arena, tick, now, weight);
+    account->worth += tick->is_capped ? 0 : tick->worth;
+    if (is_too_soon(thread, tick, now))
+        return;
+    uint64_t worth = tick->is_capped ? tick->worth : account->worth;
+    uint64_t advance = tick->is_loose || is_short_child(thread) ? ADVANCE * settings_period() : 0;
+    uint64_t own = excess(uncharged(account, now + advance), account->aside + tick->reserved);
+    uint64_t weight = weigh(tick, worth, own, worth ? estimate_pooled(thread) : 0, advance);
+    uint64_t drawn = estimate_draw(thread, excess(weight, own));
+
+    weight = lesser(weight, own + drawn);
+    bool is_done = !weight || skip_if_paused(account, arena, weight) ||
+                   record(thread, arena, tick, now, weight, excess(worth, weight));
+    account->charged_until = excess(account->charged_until, drawn);
+    if (is_done && !tick->is_capped)
+        account->worth = 0;
+    if (age && !tick->now && is_short_child(thread))
+        account->first_tick = (struct first_tick){age, worth, sampler_now(thread)};
+}
+
+/* Over many processes, gmonprof sees from this whether the tick favours a part of their lives. */
+static void enter_first_tick(const struct first_tick *first, struct gmon_arena *arena, uint64_t now)
+{
+    uint64_t reach = lesser(first->worth, first->age + excess(now, first->end));
+
+    if (reach)
+        gmon_arena_header(arena)->first_tick_place =
+            (uint8_t)(1 + lesser(first->age * GMON_TICK_PLACES / reach, GMON_TICK_PLACES - 1));
 }
 
 bool sampler_set_aside(struct thread *thread, uint64_t time)
@@ -184,7 +255,7 @@ void sampler_take_aside(struct thread *thread, const struct tick *tick)
     uint64_t due = account->aside - account->aside % budget_period(thread);
     uint64_t weight = due < uncharged(account, now) ? due : uncharged(account, now);
     if (!weight || skip_if_paused(account, arena, weight) ||
-        record(thread, arena, tick, now, weight))
+        record(thread, arena, tick, now, weight, 0))
         account->aside -= due;
 }
 
@@ -192,7 +263,7 @@ uint32_t sampler_find_arc(struct thread *thread, const struct tick *tick)
 {
     struct gmon_arena *arena = open_recording();
 
-    if (!arena || pause_is_on())
+    if (!arena)
         return 0;
     uint64_t now = sampler_now(thread);
     uint64_t start = start_of_work(thread, now);
@@ -208,7 +279,7 @@ uint32_t sampler_find_lone_arc(struct thread *thread, uintptr_t function)
     struct gmon_arena *arena = open_recording();
     struct walker *walker = walker_of(thread);
 
-    if (!arena || pause_is_on())
+    if (!arena)
         return 0;
     thread_names_refresh(thread, arena);
     walker->depth = 0;
@@ -221,29 +292,62 @@ bool sampler_charge(struct thread *thread, uint32_t arc, uint64_t weight, uint32
 {
     struct gmon_arena *arena = open_recording();
 
-    if (!arena || skip_if_paused(account_of(thread), arena, weight))
-        return false;
-    charge(thread, arena, arc, weight, samples);
-    return true;
+    if (arena && weight)
+        charge(thread, arena, arc, weight, samples);
+    return arena;
 }
 
-void sampler_settle(struct thread *thread)
+void sampler_charge_pause(struct thread *thread, uint64_t weight)
+{
+    struct gmon_arena *arena = weight ? open_recording() : NULL;
+
+    if (arena)
+        charge_pause(account_of(thread), arena, weight);
+}
+
+void sampler_give_up(struct thread *thread, uint64_t weight)
 {
     struct account *account = account_of(thread);
-    struct walker *walker = walker_of(thread);
+    struct gmon_arena *arena = is_running ? storage_arena() : NULL;
+
+    weight = arena ? lesser(weight, uncharged(account, sampler_now(thread))) : 0;
+    if (!weight || skip_if_paused(account, arena, weight))
+        return;
+    thread_names_refresh(thread, arena);
+    estimate_place_as_unsampled(thread, arena, weight);
+    account->charged_until += weight;
+}
+
+void sampler_doubt(struct thread *thread, uint64_t time)
+{
+    struct gmon_arena *arena = is_running ? storage_arena() : NULL;
+
+    if (!time || !arena || pause_is_on())
+        return;
+    thread_names_refresh(thread, arena);
+    thread_names_doubt(thread, arena, time);
+}
+
+void sampler_settle(struct thread *thread, bool is_ending)
+{
+    struct account *account = account_of(thread);
     struct gmon_arena *arena = storage_arena();
 
     if (!is_running || !arena)
         return;
-    uint64_t weight = uncharged(account, sampler_now(thread));
-    account->aside = 0;
+    uint64_t now = sampler_now(thread);
+    uint64_t weight = uncharged(account, now);
+    account->aside = account->worth = 0;
+    if (is_short_child(thread))
+        enter_first_tick(&account->first_tick, arena, now);
     modules_place_program(arena);
     if (!weight || skip_if_paused(account, arena, weight))
         return;
+    account->charged_until += weight;
+    if (is_ending &&
+        ((account->samples && is_short_child(thread) && weight < CARRY * settings_period()) ||
+         (!uses_elapsed_time && estimate_try_to_pool(thread, arena, weight))))
+        return;
     thread_names_refresh(thread, arena);
-    estimate_stack(walker, arena, account->samples, account->last_arc);
-    uint32_t arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
-    charge(thread, arena, arc, weight, 0);
-    if (arc)
-        gmon_recording_count(arena, &gmon_arena_header(arena)->estimated_weight, weight);
+    estimate_place(thread, arena, weight);
 }

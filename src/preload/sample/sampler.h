@@ -1,5 +1,6 @@
-/* Charges a thread's time to its stacks. A sample weighs the time since the one before it, so
- * the total is right whatever rate the kernel delivers.
+/* Charges a thread's time to its stacks. A sample weighs what its source says that it stands for,
+ * and the difference from the thread's clock is carried over, so the total is right whatever rate
+ * the kernel delivers.
  *
  * Callers: source/ takes samples; lifecycle/ opens and settles accounts.
  * Context: those that take a context run in our signal handler, for the calling thread; the rest
@@ -13,8 +14,12 @@
 struct tick {
     const mcontext_t *context;
     uintptr_t stand_in; /* if not 0, a function to show as the innermost frame */
-    uint64_t heaviest;  /* if not 0, time beyond this is left for a later tick */
+    uint64_t now;       /* on the thread's clock, or 0 if the source has not read it */
+    uint64_t worth;     /* the time that it stands for, or 0 for all since the last sample */
+    uint64_t reserved;  /* of that, time that belongs to other ticks */
     bool is_precise;    /* it is off the kernel's tick, and keeps to budget_period */
+    bool is_loose;      /* its worth is right only on average, so it may run ahead of the clock */
+    bool is_capped;     /* it takes nothing that has been carried over */
 };
 
 void sampler_set_running(bool running);
@@ -34,15 +39,23 @@ void sampler_take_aside(struct thread *thread, const struct tick *tick);
 
 /* For a source that charges such a call as it goes. The first two give an arc or 0: of a stack, as
  * one of the budget's extras, or of a function whose callers are not known. The third is false if
- * it recorded nothing. */
+ * it recorded nothing. They work during a pause: the source knows which part of a call was in one.
+ */
 uint32_t sampler_find_arc(struct thread *thread, const struct tick *tick);
 uint32_t sampler_find_lone_arc(struct thread *thread, uintptr_t function);
 bool sampler_charge(struct thread *thread, uint32_t arc, uint64_t weight, uint32_t samples);
+void sampler_charge_pause(struct thread *thread, uint64_t weight);
 
 /* The time on the thread's clock. */
 uint64_t sampler_now(const struct thread *thread);
 
-/* Charges all the time that is left, at the end of the thread or of the process. */
-void sampler_settle(struct thread *thread);
+/* Charges that much, if the thread has it, to no stack. */
+void sampler_give_up(struct thread *thread, uint64_t weight);
+
+/* Enters that so much of the thread's time may be in the wrong place. */
+void sampler_doubt(struct thread *thread, uint64_t time);
+
+/* Charges all the time that is left. `is_ending` is for the end of the thread or of the image. */
+void sampler_settle(struct thread *thread, bool is_ending);
 
 #endif

@@ -8,6 +8,9 @@
 #include "source/cpu_timer.h"
 #include "source/handler.h"
 #include "source/interval_timer.h"
+#include "source/kernel_share.h"
+#include "source/lockstep.h"
+#include "source/perf_descriptor.h"
 #include "source/perf_event.h"
 
 #include <sys/single_threaded.h>
@@ -78,6 +81,7 @@ static void start_threads(void)
 
 void source_start(void)
 {
+    use(in_use); /* a parent's thread may have changed the clock's name */
     is_started = true;
     while (in_use->start && in_use->start() != 0 && in_use->fallback)
         use(in_use->fallback);
@@ -85,16 +89,22 @@ void source_start(void)
         start_threads();
 }
 
+static void stop_threads(void)
+{
+    struct thread *thread;
+
+    FOR_EACH_THREAD (thread, false)
+        source_stop_thread(thread);
+}
+
 void source_stop(void)
 {
     const struct tick_source *source = in_use;
-    struct thread *thread;
 
     is_started = false;
     if (source->stop)
         source->stop();
-    FOR_EACH_THREAD (thread, false)
-        source_stop_thread(thread);
+    stop_threads();
 }
 
 static const struct tick_source *source_for(const struct thread *thread)
@@ -102,25 +112,74 @@ static const struct tick_source *source_for(const struct thread *thread)
     return atomic_load(source_of(thread)) ?: in_use;
 }
 
+/* Another thread may be stopping this one, and then waits for its lock. */
+static void move_off_the_tick(struct thread *thread, bool is_new)
+{
+    if (settings.clock != CLOCK_AUTO || perf_event_is_running(thread) || !perf_event_may_join())
+        return;
+    source_prefer_thread_timers();
+    const struct tick_source *before = *source_of(thread);
+    if ((before != &cpu_timer && before != &perf_event) || !cpu_timer_is_running(thread) ||
+        !atomic_compare_exchange_strong(source_of(thread), &before, &perf_event))
+        return;
+    if (perf_event_join(thread, is_new) && !is_new)
+        storage_set_clock(GMON_CLOCK_PERF);
+    if (*source_of(thread) != &perf_event)
+        perf_event.stop_thread(thread);
+}
+
+static bool is_on_ticks(const struct thread *thread)
+{
+    return !in_use->counts_waiting && !perf_event_is_running(thread);
+}
+
+void source_follow_verdict(struct thread *thread, struct lockstep_verdict verdict)
+{
+    if (is_on_ticks(thread))
+        sampler_doubt(thread, verdict.doubtful_time);
+    if (verdict.wants_other_clock) {
+        move_off_the_tick(thread, false);
+        kernel_share_time_calls(thread);
+    }
+}
+
+/* A busy machine starts each just after a tick, so ticks would miss the early part of them all. */
+void source_note_birth(struct thread *thread)
+{
+    if (is_started && is_on_ticks(thread) &&
+        (thread->routine ? lockstep_note_birth() : run_is_one_of_many()) &&
+        thread_try_lock(thread)) {
+        move_off_the_tick(thread, true);
+        thread_unlock(thread);
+    }
+}
+
 static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
 {
     uintptr_t function = info->si_code == SI_QUEUE ? (uintptr_t)info->si_value.sival_ptr : 0;
 
     cpu_timer_note_tick(thread, info);
-    if (function)
+    if (function) {
         sampler_take_aside(thread, &(struct tick){.context = context, .stand_in = function});
-    else
-        source_for(thread)->on_tick(thread, info, context);
+        return;
+    }
+    source_for(thread)->on_tick(thread, info, context);
+    if (is_started && is_on_ticks(thread))
+        source_follow_verdict(thread, lockstep_judge_tick(thread));
 }
 
 /* A process that has had no sample gets no recording for the sake of this. */
-void source_settle_thread(struct thread *thread)
+void source_settle_thread(struct thread *thread, bool is_ending)
 {
     if (!storage_arena())
         return;
-    if (source_for(thread)->settle)
-        source_for(thread)->settle(thread);
-    sampler_settle(thread);
+    if (!in_use->counts_waiting && !perf_event_has_run(thread))
+        sampler_doubt(thread, lockstep_settle(thread));
+    if (in_use->settle)
+        in_use->settle(thread);
+    else if (perf_event_has_run(thread))
+        perf_event.settle(thread);
+    sampler_settle(thread, is_ending);
 }
 
 static void mention_return(void)
@@ -143,6 +202,7 @@ static void try_to_return_sigprof(void)
         if (atomic_compare_exchange_strong(&in_use, &expected, interval_timer.fallback)) {
             use(interval_timer.fallback);
             if (is_started) {
+                stop_threads();
                 interval_timer.stop();
                 source_start();
                 mention_return();
@@ -175,6 +235,11 @@ void source_choose(signal_bits host_mask)
     }
     sampler_use_elapsed_time(source->counts_waiting);
     use(source);
+}
+
+void source_before_filter(void)
+{
+    perf_descriptor_expect_filter();
 }
 
 int source_own_system_call(void)
@@ -210,6 +275,7 @@ void source_after_fork(bool in_child)
 {
     if (in_child) {
         gate_reset(&perf_event_gate);
+        perf_event_forget_all();
         threads_returning_sigprof = 0;
     } else {
         gate_open(&perf_event_gate);

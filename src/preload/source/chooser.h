@@ -4,11 +4,12 @@
  *
  * Callers: lifecycle/ starts and stops; wrap/ says what the host is about to do.
  * Context: any, the host's signal handlers included.
- * Holding: signals blocked for the first group, and the thread's lock too to settle it; nothing
- *   for the rest. */
+ * Holding: signals blocked for the first group, and the thread's lock too for a verdict or to
+ * settle it; nothing for the rest. */
 #ifndef PRELOAD_CHOOSER_H
 #define PRELOAD_CHOOSER_H
 
+#include "source/lockstep.h"
 #include "source/tick_source.h"
 
 void source_choose(signal_bits host_mask);
@@ -17,8 +18,17 @@ void source_stop(void);
 void source_start_thread(struct thread *thread);
 void source_stop_thread(struct thread *thread);
 
+/* For the calling thread, once it is started, if it or its process is new. */
+void source_note_birth(struct thread *thread);
+
 /* Charges all the time that the thread has used up to now. */
-void source_settle_thread(struct thread *thread);
+void source_settle_thread(struct thread *thread, bool is_ending);
+
+/* Moves the thread off the kernel's tick if that is wanted and allowed, and enters the doubt. */
+void source_follow_verdict(struct thread *thread, struct lockstep_verdict verdict);
+
+/* Call before the host installs a seccomp filter. */
+void source_before_filter(void);
 
 /* The source's own_system_call. */
 int source_own_system_call(void);

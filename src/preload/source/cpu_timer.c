@@ -1,14 +1,12 @@
 #include "source/cpu_timer.h"
 
+#include "os/chance.h"
 #include "os/settings.h"
 #include "sample/sampler.h"
 #include "source/handler.h"
 #include "source/posix_timer.h"
 
 #include "os/signal_safe.h"
-
-/* A process shorter than this leaves no files, whatever the rate. */
-enum { FIRST_SAMPLE_NS = 4000000 };
 
 /* A held timer runs towards this, and so measures the hold. */
 #define HOLD_NS (3600 * NS_PER_SECOND)
@@ -22,9 +20,29 @@ struct hold {
 
 THREAD_PART(struct hold, hold_of)
 
+struct ticks {
+    uint64_t counted_until; /* on the ticked clock */
+    bool has_had_one;
+};
+
+THREAD_PART(struct ticks, ticks_of)
+
 uint64_t cpu_timer_first_delay(void)
 {
-    return settings_period() < FIRST_SAMPLE_NS ? settings_period() : FIRST_SAMPLE_NS;
+    return settings_period() > kernel_tick_period() ? 1 + chance_below(settings_period()) : 1;
+}
+
+/* The first stands for a whole period, wherever in it the timer began. */
+uint64_t cpu_timer_take_worth(struct thread *thread)
+{
+    struct ticks *ticks = ticks_of(thread);
+    uint64_t now = sys_clock(thread_cpu_clock(thread, TICKED_TIME));
+    uint64_t worth = excess(now, ticks->counted_until);
+
+    if (!ticks->has_had_one && worth < settings_period())
+        worth = settings_period();
+    *ticks = (struct ticks){now, true};
+    return worth;
 }
 
 bool cpu_timer_is_running(const struct thread *thread)
@@ -61,17 +79,28 @@ void cpu_timer_release(uintptr_t function)
         return;
     uint64_t left = atomic_exchange(&hold_of(thread)->left, 0);
     hold_of(thread)->given = left;
-    if (left && cpu_timer_is_running(thread) &&
-        posix_timer_set(timer_of(thread), left, settings_period(), &unused) == 0 && function &&
-        unused > HOLD_NS / 2 && sampler_set_aside(thread, HOLD_NS - unused))
+    if (!left || !cpu_timer_is_running(thread) ||
+        posix_timer_set(timer_of(thread), left, settings_period(), &unused) != 0 ||
+        unused <= HOLD_NS / 2)
+        return;
+    ticks_of(thread)->counted_until += HOLD_NS - unused;
+    if (function && sampler_set_aside(thread, HOLD_NS - unused))
         handler_request_tick(thread, function);
 }
 
-/* A new thread is sampled on the first tick that lands on it, however young it is. */
+/* On the exact clock, it would pass over a tick that came soon after a sleep. */
+long cpu_timer_start(struct thread *thread, uint64_t first, uint64_t period)
+{
+    clockid_t clock = thread_cpu_clock(thread, TICKED_TIME);
+
+    if (!thread->routine || thread != this_thread || ticks_of(thread)->has_had_one)
+        ticks_of(thread)->counted_until = sys_clock(clock);
+    return posix_timer_start(timer_of(thread), thread, clock, first, period);
+}
+
 static long start_thread(struct thread *thread)
 {
-    return posix_timer_start(timer_of(thread), thread, thread_cpu_clock(thread, EXACT_TIME),
-                             thread->routine ? 1 : cpu_timer_first_delay(), settings_period());
+    return cpu_timer_start(thread, cpu_timer_first_delay(), settings_period());
 }
 
 static void stop_thread(struct thread *thread)
@@ -82,7 +111,7 @@ static void stop_thread(struct thread *thread)
 static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
 {
     (void)info;
-    sampler_take(thread, &(struct tick){.context = context});
+    sampler_take(thread, &(struct tick){.context = context, .worth = cpu_timer_take_worth(thread)});
 }
 
 const struct tick_source cpu_timer = {

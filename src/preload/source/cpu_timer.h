@@ -21,7 +21,13 @@ void cpu_timer_release(uintptr_t function);
 /* For every tick, whichever source it is for. */
 void cpu_timer_note_tick(struct thread *thread, const siginfo_t *info);
 
-/* CPU time from a process's start to its first tick, in nanoseconds. */
+/* Ticked time to a first sample, such that any moment of a life is as likely to have it. */
 uint64_t cpu_timer_first_delay(void);
+
+/* cpu_timer.start_thread, with other times. With no period it fires once. */
+long cpu_timer_start(struct thread *thread, uint64_t first, uint64_t period);
+
+/* What a tick of the kernel's stands for: all that have landed on the thread since the last. */
+uint64_t cpu_timer_take_worth(struct thread *thread);
 
 #endif

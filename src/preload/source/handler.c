@@ -59,7 +59,8 @@ static bool is_tick(int signal, const siginfo_t *info)
                              : info->si_code != SI_TKILL && info->si_code != SI_USER;
 }
 
-static void on_signal(int signal, siginfo_t *info, void *context)
+/* Not inlined, since a compiler may find errno before it is needed. */
+__attribute__((noinline)) static void handle(int signal, siginfo_t *info, void *context)
 {
     int host_errno = errno;
 
@@ -72,6 +73,12 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         libc_handler(signal, info, context);
     }
     errno = host_errno;
+}
+
+static void on_signal(int signal, siginfo_t *info, void *context)
+{
+    if (arch_has_libcs_tls())
+        handle(signal, info, context);
 }
 
 void handler_prepare(struct handler_listener given)

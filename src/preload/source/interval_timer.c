@@ -2,7 +2,6 @@
 
 #include "os/message.h"
 #include "os/settings.h"
-#include "sample/sampler.h"
 #include "source/cpu_timer.h"
 #include "source/handler.h"
 
@@ -13,6 +12,7 @@
 enum { NS_PER_MICROSECOND = 1000 };
 
 static struct kernel_action host_action;
+static uint64_t first_delay;
 
 bool interval_timer_borrow(signal_bits host_mask)
 {
@@ -38,9 +38,13 @@ static long set_timer(uint64_t first, uint64_t period)
     return SYS(setitimer, ITIMER_PROF, &timer, NULL);
 }
 
+/* The kernel adds a tick to the first interval, so a thread's timer takes the first sample. */
 static long start(void)
 {
-    long error = handler_install(SIGPROF) ?: set_timer(cpu_timer_first_delay(), settings_period());
+    first_delay = cpu_timer_first_delay();
+    uint64_t second_delay = first_delay + excess(settings_period(), kernel_tick_period());
+    long error =
+        handler_install(SIGPROF) ?: set_timer(second_delay + NS_PER_MICROSECOND, settings_period());
 
     if (error) {
         sys_action(SIGPROF, &host_action, NULL);
@@ -61,10 +65,20 @@ static void stop(void)
         sys_action(SIGPROF, &host_action, NULL);
 }
 
+static long start_thread(struct thread *thread)
+{
+    cpu_timer_start(thread, first_delay, 0);
+    return 0;
+}
+
+static void stop_thread(struct thread *thread)
+{
+    cpu_timer.stop_thread(thread);
+}
+
 static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
 {
-    (void)info;
-    sampler_take(thread, &(struct tick){.context = context});
+    cpu_timer.on_tick(thread, info, context);
 }
 
 const struct tick_source interval_timer = {
@@ -72,5 +86,7 @@ const struct tick_source interval_timer = {
     .fallback = &cpu_timer,
     .start = start,
     .stop = stop,
+    .start_thread = start_thread,
+    .stop_thread = stop_thread,
     .on_tick = on_tick,
 };

@@ -37,10 +37,12 @@ struct tick_source {
 /* The period of the kernel's own tick, in nanoseconds, or 0 if it will not say. */
 static inline uint64_t kernel_tick_period(void)
 {
+    static _Atomic uint64_t known;
     struct timespec tick = {0};
 
-    SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-    return (uint64_t)tick.tv_nsec;
+    if (!known && SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0)
+        known = (uint64_t)tick.tv_nsec;
+    return known;
 }
 
 #endif

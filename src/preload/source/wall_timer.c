@@ -1,8 +1,11 @@
 #include "source/wall_timer.h"
 
+#include "os/chance.h"
 #include "os/message.h"
 #include "os/settings.h"
 #include "process/run.h"
+#include "recording/open_waits.h"
+#include "recording/pause.h"
 #include "sample/budget.h"
 #include "sample/sampler.h"
 #include "source/cpu_timer.h"
@@ -21,14 +24,16 @@ struct wait {
     uintptr_t function;
     uint32_t arc; /* 0 unless its stack was taken as it began */
     uint64_t start;
+    uint64_t running_start; /* on the clock that stands still during pauses */
     uint64_t timer_left;
 };
 
 struct wall {
     struct posix_timer timer;
-    uint64_t period;
     uint64_t uncounted; /* less than a period of waiting, towards the next sample */
     struct wait wait;
+    uintptr_t lone_function;
+    uint32_t lone_arc;
 };
 
 THREAD_PART(struct wall, wall_of)
@@ -48,10 +53,9 @@ static uint64_t fair_period(const struct thread *thread)
 
 static void set_timer(const struct thread *thread, uint64_t first)
 {
-    struct wall *wall = wall_of(thread);
+    uint64_t period = fair_period(thread);
 
-    wall->period = fair_period(thread);
-    posix_timer_set(&wall->timer, first ?: wall->period, wall->period, NULL);
+    posix_timer_set(&wall_of(thread)->timer, first ?: period, period, NULL);
 }
 
 /* Waits are followed even while it is stopped, since an exec may fail and start it again. */
@@ -68,10 +72,10 @@ static long start_thread(struct thread *thread)
 
     if (!thread_lock(thread))
         return -EBUSY;
-    wall->period = fair_period(thread);
+    uint64_t period = fair_period(thread);
     long error = cpu_timer.start_thread(thread)
                      ?: posix_timer_start(&wall->timer, thread, CLOCK_MONOTONIC,
-                                          wall->wait.is_on ? 0 : wall->period, wall->period);
+                                          wall->wait.is_on ? 0 : period, period);
     thread_unlock(thread);
     return error;
 }
@@ -82,14 +86,31 @@ static void stop_thread(struct thread *thread)
     posix_timer_stop(&wall_of(thread)->timer);
 }
 
+/* Returns the part of it that was not in a pause. */
 static uint64_t take_waited_time(struct thread *thread)
 {
     struct wait *wait = &wall_of(thread)->wait;
     uint64_t now = sampler_now(thread);
-    uint64_t time = now > wait->start ? now - wait->start : 0;
+    uint64_t time = excess(now, wait->start);
 
+    pause_follow_orders();
+    uint64_t running_now = pause_running_time(now);
+    uint64_t running = lesser(time, excess(running_now, wait->running_start));
     wait->start += time;
-    return time;
+    wait->running_start = running_now;
+    sampler_charge_pause(thread, time - running);
+    return running;
+}
+
+/* A thread that waits too often for its stack to be taken mostly does so in one function. */
+static uint32_t find_lone_arc(struct thread *thread)
+{
+    struct wall *wall = wall_of(thread);
+
+    if (!wall->lone_arc || wall->lone_function != wall->wait.function)
+        wall->lone_arc = sampler_find_lone_arc(thread, wall->wait.function);
+    wall->lone_function = wall->wait.function;
+    return wall->lone_arc;
 }
 
 static void charge_wait(struct thread *thread)
@@ -98,8 +119,9 @@ static void charge_wait(struct thread *thread)
 
     if (!wall->wait.is_on)
         return;
-    uint32_t arc = wall->wait.arc ?: sampler_find_lone_arc(thread, wall->wait.function);
+    uint32_t arc = wall->wait.arc ?: find_lone_arc(thread);
     uint64_t weight = take_waited_time(thread);
+    open_waits_enter(thread, arc, wall->wait.start);
     uint64_t uncounted = wall->uncounted + weight;
     if (sampler_charge(thread, arc, weight, (uint32_t)(uncounted / settings_period())))
         wall->uncounted = uncounted % settings_period();
@@ -112,11 +134,12 @@ static void end_wait(struct thread *thread, bool is_still_there)
 
     if (!wait->is_on)
         return;
-    if (wait->arc || !is_still_there)
+    if (wait->arc || !is_still_there || pause_is_on())
         charge_wait(thread);
     else if (sampler_set_aside(thread, take_waited_time(thread)))
         handler_request_tick(thread, wait->function);
     wait->is_on = false;
+    open_waits_leave(thread);
     if (posix_timer_is_running(&wall_of(thread)->timer))
         set_timer(thread, wait->timer_left);
 }
@@ -137,8 +160,11 @@ static void begin_wait(struct thread *thread, uintptr_t function)
     }
     wall->wait = (struct wait){
         .is_on = true, .function = function, .start = sampler_now(thread), .timer_left = left};
+    wall->wait.running_start = pause_running_time(wall->wait.start);
     if (budget_allows_extra(thread, wall->wait.start))
         handler_request_tick(thread, 0);
+    else
+        open_waits_enter(thread, find_lone_arc(thread), wall->wait.start);
 }
 
 static void change_wait(uintptr_t function)
@@ -191,10 +217,12 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
     if (info->si_code == SI_QUEUE) {
         wall->wait.arc = sampler_find_arc(
             thread, &(struct tick){.context = context, .stand_in = wall->wait.function});
+        if (wall->wait.is_on)
+            open_waits_enter(thread, wall->wait.arc ?: find_lone_arc(thread), wall->wait.start);
     } else if (posix_timer_sent(&wall->timer, info)) {
         sampler_take(thread, &(struct tick){.context = context, .is_precise = true});
-        if (!wall->wait.is_on && wall->period != fair_period(thread))
-            set_timer(thread, 0);
+        if (!wall->wait.is_on) /* at a fixed period it could keep step with a loop */
+            set_timer(thread, fair_period(thread) / 2 + chance_below(fair_period(thread)));
     } else if (wall->wait.is_on && ++wall->wait.cpu_ticks > 1) {
         end_wait(thread, false);
     }

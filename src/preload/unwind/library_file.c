@@ -6,23 +6,20 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 static long open_path(struct library_file *file, const char *path)
 {
-    struct stat facts = {0};
+    size_t size = 0;
     long descriptor = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 
     if (descriptor < 0)
         return descriptor;
-    long bytes = SYS(fstat, descriptor, &facts)
-                     ?: SYS(mmap, NULL, facts.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    long bytes = sys_map_whole(descriptor, &size);
     if (bytes < 0) {
         SYS(close, descriptor);
         return bytes;
     }
-    *file = (struct library_file){descriptor, (const char *)bytes, (size_t)facts.st_size};
+    *file = (struct library_file){descriptor, (const char *)bytes, size};
     return 0;
 }
 

@@ -117,7 +117,8 @@ static bool ask_kernel_for_path(const struct loaded_elf *image, struct memory *m
     return is_program(image) && read_link("/proc/self/exe", path);
 }
 
-static void find_path(const struct loaded_elf *image, struct memory *memory, char path[PATH_MAX])
+void loaded_elf_find_path(const struct loaded_elf *image, struct memory *memory,
+                          char path[PATH_MAX])
 {
     const char *name = image->link_map->l_name;
 
@@ -127,6 +128,33 @@ static void find_path(const struct loaded_elf *image, struct memory *memory, cha
         name = (const char *)getauxval(AT_EXECFN) ?: "";
     bool is_relative = name[0] != '/' && SYS(getcwd, path, PATH_MAX) > 0;
     text_join(path, PATH_MAX, is_relative ? TEXTS(path, "/", name) : TEXTS(name));
+}
+
+static bool file_has(struct memory *memory, const uint8_t *file, size_t size, uint64_t offset,
+                     uintptr_t loaded, size_t length)
+{
+    return holds(size, offset, length) &&
+           memory_is_readable(memory, (uintptr_t)file + offset, length) &&
+           memory_is_readable(memory, loaded, length) &&
+           !memcmp(file + offset, (const void *)loaded, length);
+}
+
+bool loaded_elf_is_from(const struct loaded_elf *image, struct memory *memory, const uint8_t *file,
+                        size_t size)
+{
+    const Elf64_Ehdr *header = (const void *)file;
+    const Elf64_Phdr *segments = NULL;
+    size_t count = find_segments(image, memory, &segments);
+    bool is_same = count && size >= sizeof *header &&
+                   memory_is_readable(memory, (uintptr_t)file, sizeof *header) &&
+                   file_has(memory, file, size, header->e_phoff, (uintptr_t)segments,
+                            count * sizeof *segments);
+
+    for (size_t i = 0; i < count && is_same; i++)
+        if (segments[i].p_type == PT_NOTE)
+            is_same = file_has(memory, file, size, segments[i].p_offset,
+                               image->bias + segments[i].p_vaddr, segments[i].p_filesz);
+    return is_same;
 }
 
 const void *loaded_elf_describe(const struct loaded_elf *image, struct memory *memory,
@@ -148,7 +176,7 @@ const void *loaded_elf_describe(const struct loaded_elf *image, struct memory *m
         facts->image_size = memory_is_readable(memory, image->start, size) ? (uint32_t)size : 0;
         return header;
     }
-    find_path(image, memory, path);
+    loaded_elf_find_path(image, memory, path);
     if (!image->build_id && SYS(newfstatat, AT_FDCWD, path, &file, 0) == 0) {
         facts->file_size = (uint64_t)file.st_size;
         facts->file_time = sys_nanoseconds(file.st_mtim);

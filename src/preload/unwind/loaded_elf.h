@@ -27,6 +27,13 @@ bool loaded_elf_find(uintptr_t address, struct loaded_elf *image);
 
 void loaded_elf_find_build_id(struct loaded_elf *image, struct memory *memory);
 
+void loaded_elf_find_path(const struct loaded_elf *image, struct memory *memory,
+                          char path[PATH_MAX]);
+
+/* Whether a mapped file has the image's segments and build id: its path may lead to a new build. */
+bool loaded_elf_is_from(const struct loaded_elf *image, struct memory *memory, const uint8_t *file,
+                        size_t size);
+
 /* Fills in what a recording says of a module. Returns the bytes to copy with it, or null. */
 const void *loaded_elf_describe(const struct loaded_elf *image, struct memory *memory,
                                 struct gmon_module *facts, char path[PATH_MAX]);

@@ -56,6 +56,7 @@ void modules_start(void)
     for (size_t i = 0; i < COUNT_OF(inside); i++) {
         struct module *module = &permanent[permanent_count];
         module->is_profiler = inside[i] == (uintptr_t)modules_start;
+        module->is_libc = inside[i] == (uintptr_t)getauxval;
         permanent_count += loaded_elf_find(inside[i], &module->image) && learn(module, &memory);
     }
 }

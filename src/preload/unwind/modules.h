@@ -20,6 +20,7 @@ struct module {
     uint64_t identity;
     uint32_t number; /* below MOST_MODULES */
     bool is_profiler;
+    bool is_libc;
 };
 
 /* A cache, for one user at a time. */

@@ -1,5 +1,7 @@
 #include "unwind/rules.h"
 
+#include "hash.h"
+#include "unwind/code_paths.h"
 #include "unwind/stepper.h"
 
 #include <stdatomic.h>
@@ -23,9 +25,18 @@ _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is one word");
 
 static _Alignas(64) struct entry cache[1 << SET_BITS][WAYS];
 
-static uint64_t key_of(const struct module *module, uintptr_t address)
+static uint64_t key_of(const struct module *module, uintptr_t address, bool is_caller)
 {
-    return (uint64_t)(module->number + 1) << 48 ^ (address - module->image.bias);
+    return (uint64_t)is_caller << 63 ^ (uint64_t)(module->number + 1) << 48 ^
+           (address - module->image.bias);
+}
+
+/* Generated code may be replaced at any time, so it is known by the bytes around it too. */
+static uint64_t key_of_generated(const uint8_t *code, bool is_caller)
+{
+    return gmon_hash((uintptr_t)code << 1 | is_caller, code - ARCH_CODE_REACH,
+                     (size_t)2 * ARCH_CODE_REACH) |
+           UINT64_C(1) << 62;
 }
 
 /* Nearby addresses share a page of the cache, so a small program touches little of it. */
@@ -37,9 +48,8 @@ static struct entry *set_of(uint64_t key)
     return cache[region ^ (key ^ key >> 5) % SETS_NEARBY];
 }
 
-struct rule rules_find(const struct module *module, uintptr_t address)
+static struct rule recall(uint64_t key)
 {
-    uint64_t key = key_of(module, address);
     struct entry *set = set_of(key);
 
     for (size_t way = 0; way < WAYS; way++) {
@@ -48,6 +58,11 @@ struct rule rules_find(const struct module *module, uintptr_t address)
             return (union packed_rule){.bits = bits}.rule;
     }
     return (struct rule){.kind = RULE_UNKNOWN};
+}
+
+struct rule rules_find(const struct module *module, uintptr_t address, bool is_caller)
+{
+    return recall(key_of(module, address, is_caller));
 }
 
 static void remember(uint64_t key, struct rule rule)
@@ -65,24 +80,6 @@ static void remember(uint64_t key, struct rule rule)
     set[way].check = key ^ bits;
 }
 
-/* A rule is learned by stepping from registers that hold markers, where a load from near a marker
- * gives its address with LOADED set, and seeing which marker each result comes from. The markers
- * are no addresses and are odd, so that a table that rounds them fits no rule. */
-#define MARKER_SP UINT64_C(0x0100000080000fff)
-#define MARKER_FP UINT64_C(0x0100000180000fff)
-#define MARKER_LINK UINT64_C(0x0100000280000fff)
-#define MARKER_MASK UINT64_C(0xfdfffffc00000000)
-#define LOADED UINT64_C(0x0200000000000000)
-#define LOADED_TWICE UINT64_C(0x0400000000000000)
-
-static bool load_near_marker(uintptr_t address, uintptr_t *word)
-{
-    if ((address & MARKER_MASK) != (MARKER_SP & MARKER_MASK))
-        return false;
-    *word = address & LOADED ? LOADED_TWICE : address | LOADED;
-    return true;
-}
-
 static bool to_words(uintptr_t value, uintptr_t base, unsigned bits, int64_t *words)
 {
     int64_t bytes = (int64_t)(value - base);
@@ -94,7 +91,7 @@ static bool to_words(uintptr_t value, uintptr_t base, unsigned bits, int64_t *wo
 static bool to_saved_offset(uintptr_t value, uintptr_t unsaved, uintptr_t frame, int64_t *words)
 {
     *words = 0;
-    return value == unsaved || (to_words(value, frame | LOADED, 18, words) && *words);
+    return value == unsaved || (to_words(value, frame | LOADED, 17, words) && *words);
 }
 
 static struct rule fit_rule(const struct registers *caller)
@@ -102,9 +99,9 @@ static struct rule fit_rule(const struct registers *caller)
     int64_t frame = 0;
     int64_t saved_return = 0;
     int64_t saved_fp = 0;
-    bool is_from_sp = to_words(caller->sp, MARKER_SP, 24, &frame);
+    bool is_from_sp = to_words(caller->sp, MARKER_SP, 23, &frame);
 
-    if ((!is_from_sp && !to_words(caller->sp, MARKER_FP, 24, &frame)) ||
+    if ((!is_from_sp && !to_words(caller->sp, MARKER_FP, 23, &frame)) ||
         !to_saved_offset(caller->pc, MARKER_LINK, caller->sp, &saved_return) ||
         !to_saved_offset(caller->fp, MARKER_FP, caller->sp, &saved_fp))
         return (struct rule){.kind = RULE_COMPLEX};
@@ -129,7 +126,7 @@ static struct rule ask_libunwind(struct memory *memory, uintptr_t address)
     case STEP_OUTERMOST:
         return (struct rule){.kind = RULE_OUTERMOST};
     case STEP_NO_TABLE:
-        return (struct rule){.kind = RULE_NO_TABLE};
+        return (struct rule){.kind = RULE_NO_CLUE};
     case STEP_BUSY:
         return (struct rule){.kind = RULE_UNKNOWN};
     default:
@@ -137,22 +134,70 @@ static struct rule ask_libunwind(struct memory *memory, uintptr_t address)
     }
 }
 
-struct rule rules_learn(const struct module *module, struct memory *memory, uintptr_t address,
-                        bool is_caller)
+/* A runtime compiles no way out of a loop that has not ended yet, so the frame is read from how it
+ * was made. */
+static enum code_end read_prologue(struct memory *memory, uintptr_t pc, enum code_end end,
+                                   struct registers *caller)
 {
-    const uint8_t *code = (const uint8_t *)(address + is_caller);
-    bool has_code = memory_is_readable(memory, (uintptr_t)code, ARCH_CODE_REACH);
-    struct rule rule = {.kind = RULE_NO_TABLE};
+    struct prologue prologue = code_paths_find_prologue(memory, pc);
 
-    if (has_code && arch_is_sigreturn(code))
-        rule.kind = RULE_SIGNAL;
-    else if (module)
-        rule = ask_libunwind(memory, address);
-    if (!module || rule.kind == RULE_UNKNOWN)
+    if (!prologue.is_found || (!prologue.frame_size && end != CODE_NEVER_RETURNS))
+        return end;
+    caller->sp = prologue.frame_size ? MARKER_SP + prologue.frame_size : MARKER_FP + 2UL * WORD;
+    caller->pc = (caller->sp - WORD) | LOADED;
+    caller->fp = (caller->sp - 2UL * WORD) | LOADED;
+    return CODE_RETURNS;
+}
+
+static struct rule read_code(struct memory *memory, uintptr_t pc, bool is_caller, bool is_generated)
+{
+    struct registers caller;
+    enum code_end end = code_paths_follow(memory, pc, is_caller, &caller);
+
+    if (is_generated && end != CODE_RETURNS)
+        end = read_prologue(memory, pc, end, &caller);
+    struct rule rule = fit_rule(&caller);
+    if (end == CODE_NEVER_RETURNS)
+        rule = (struct rule){.kind = RULE_NO_RETURN};
+    else if (end == CODE_LOST || rule.kind == RULE_COMPLEX || rule.frame_offset < 0)
+        rule = (struct rule){.kind = RULE_NO_CLUE};
+    rule.origin = end == CODE_JUMPS_AWAY ? ORIGIN_JUMP : ORIGIN_CODE;
+    return rule;
+}
+
+enum call_kind rules_call_before(struct memory *memory, uintptr_t address)
+{
+    return memory_is_readable(memory, address - ARCH_CODE_REACH, ARCH_CODE_REACH)
+               ? instruction_call_before((const uint8_t *)address)
+               : CALL_NONE;
+}
+
+struct rule rules_learn(const struct module *module, struct memory *memory, uintptr_t address,
+                        bool is_caller, bool *was_slow)
+{
+    uintptr_t pc = address + is_caller;
+    const uint8_t *code = (const uint8_t *)pc;
+    bool has_code = memory_is_readable(memory, pc, ARCH_CODE_REACH);
+    bool has_surroundings =
+        has_code && memory_is_readable(memory, pc - ARCH_CODE_REACH, ARCH_CODE_REACH);
+    uint64_t key = module             ? key_of(module, address, is_caller)
+                   : has_surroundings ? key_of_generated(code, is_caller)
+                                      : 0;
+    struct rule rule = recall(key);
+
+    if (rule.kind != RULE_UNKNOWN)
         return rule;
-    rule.is_stub = !is_caller && has_code &&
-                   memory_is_readable(memory, address - ARCH_CODE_REACH, ARCH_CODE_REACH) &&
-                   arch_is_stub(code);
-    remember(key_of(module, address), rule);
+    *was_slow = true;
+    if (has_code && arch_is_sigreturn(code)) {
+        rule.kind = RULE_SIGNAL;
+    } else {
+        rule = module ? ask_libunwind(memory, address) : (struct rule){.kind = RULE_NO_CLUE};
+        if (rule.kind == RULE_NO_CLUE)
+            rule = read_code(memory, pc, is_caller, !module);
+        rule.is_planted = is_caller && !rules_call_before(memory, pc);
+        rule.is_stub = module && !is_caller && has_surroundings && arch_is_stub(code);
+    }
+    if (key && rule.kind != RULE_UNKNOWN)
+        remember(key, rule);
     return rule;
 }

@@ -1,6 +1,7 @@
 #include "unwind/stepper.h"
 
 #include "os/system_calls.h"
+#include "unwind/debug_frames.h"
 #include "unwind/loaded_elf.h"
 
 #include <stdatomic.h>
@@ -10,8 +11,13 @@
 enum {
     READS_PER_STEP = 1 << 18, /* a wrong table can hold an endless loop */
     ENTRY_ATTEMPTS = 2000,
-    MOST_HIDDEN_OPCODES = 32,
-    NEGATE_RA_STATE = 0x2d,
+    MOST_PATCHES = 96,
+};
+
+/* A byte of a table that libunwind is to read as another. */
+struct patch {
+    uintptr_t address;
+    uint8_t value;
 };
 
 struct walk {
@@ -21,8 +27,8 @@ struct walk {
     bool has_guessed;
     uintptr_t pc;
     uintptr_t last_read;
-    uintptr_t hidden[MOST_HIDDEN_OPCODES]; /* their addresses */
-    unsigned hidden_count;
+    struct patch patches[MOST_PATCHES];
+    unsigned patch_count;
 };
 
 /* One thread at a time goes into libunwind, which has pools of memory and no locks. */
@@ -49,28 +55,45 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *w
         return 0;
     if (!memory_read(walk->step->memory, address, word))
         return -UNW_EINVAL;
-    for (unsigned i = 0; i < walk->hidden_count; i++)
-        if (walk->hidden[i] - address < sizeof *word)
-            ((uint8_t *)word)[walk->hidden[i] - address] = 0; /* DW_CFA_nop */
+    for (unsigned i = 0; i < walk->patch_count; i++)
+        if (walk->patches[i].address - address < sizeof *word)
+            ((uint8_t *)word)[walk->patches[i].address - address] = walk->patches[i].value;
     return 0;
 }
 
-/* libunwind 1.6 stops at the opcode that marks a signed return address. It says nothing that we
- * need, so the next try reads it as no operation. False if that was not the trouble. */
-static bool hide_opcode(struct walk *walk)
+/* Replaces `old` if it ends in the word that libunwind read last. */
+static bool patch_table(struct walk *walk, const uint8_t *old, const uint8_t *new, size_t size)
 {
-    unw_word_t word = 0;
+    uintptr_t last_read = walk->last_read;
+    uintptr_t start = last_read - sizeof(unw_word_t);
+    unw_word_t words[2] = {0};
 
-    walk->has_guessed = walk->found_table = false;
-    if (walk->hidden_count == MOST_HIDDEN_OPCODES ||
-        read_memory(NULL, walk->last_read, &word, 0, walk) != 0)
+    if (walk->patch_count + size > MOST_PATCHES || read_memory(NULL, start, &words[0], 0, walk) ||
+        read_memory(NULL, last_read, &words[1], 0, walk))
         return false;
-    for (size_t i = 0; i < sizeof word; i++)
-        if (((const uint8_t *)&word)[i] == NEGATE_RA_STATE) {
-            walk->hidden[walk->hidden_count++] = walk->last_read + i;
+    for (size_t at = sizeof *words + 1 - size; at + size <= sizeof words; at++)
+        if (!memcmp((const uint8_t *)words + at, old, size)) {
+            for (size_t i = 0; i < size; i++)
+                walk->patches[walk->patch_count++] = (struct patch){start + at + i, new[i]};
             return true;
         }
     return false;
+}
+
+/* libunwind stops at two things in aarch64's tables, which the next try reads as others. The mark
+ * of a signed return address says nothing that we need. The length of SVE's vectors, register 46,
+ * becomes a constant; it differs by thread, so no rule may be learned from it. */
+static bool patch_what_stopped(struct walk *walk)
+{
+    enum { NOP = 0, NEGATE_RA_STATE = 0x2d, CONST2U = 0x0a, BREGX = 0x92, VG = 46 };
+    static const uint8_t length_of_vectors[] = {BREGX, VG, 0};
+
+    walk->has_guessed = walk->found_table = false;
+    if (!walk->step->pretend &&
+        patch_table(walk, length_of_vectors, (const uint8_t[]){CONST2U, arch_vector_words(), 0},
+                    sizeof length_of_vectors))
+        return true;
+    return patch_table(walk, &(const uint8_t){NEGATE_RA_STATE}, &(const uint8_t){NOP}, 1);
 }
 
 static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
@@ -108,6 +131,31 @@ struct table_header {
 
 enum { ENCODING_SIZE_MASK = 0x07, ENCODING_4_BYTES = 0x03, ENCODING_TABLE_RELATIVE = 0x3b };
 
+static bool has_index(struct memory *memory, const struct loaded_elf *image,
+                      struct table_header *header)
+{
+    if (!memory_is_readable(memory, image->unwind_table, sizeof *header))
+        return false;
+    memcpy(header, (const void *)image->unwind_table, sizeof *header);
+    return header->version == 1 &&
+           (header->pointer_encoding & ENCODING_SIZE_MASK) == ENCODING_4_BYTES &&
+           header->count_encoding == ENCODING_4_BYTES &&
+           header->entry_encoding == ENCODING_TABLE_RELATIVE;
+}
+
+static bool search_index(struct walk *walk, unw_dyn_remote_table_info_t index,
+                         unw_proc_info_t *procedure, int needs_rules)
+{
+    struct libunwind_table table = {.start_ip = walk->pc,
+                                    .end_ip = walk->pc + 1,
+                                    .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+                                    .shifted = {0}};
+
+    *(tables_are_shifted ? &table.shifted : &table.plain) = index;
+    return libunwind.search_table(libunwind.space, walk->pc, &table, procedure, needs_rules,
+                                  walk) >= 0;
+}
+
 static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *procedure,
                           int needs_rules, void *argument)
 {
@@ -115,26 +163,23 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
     struct table_header header;
     struct loaded_elf image;
 
-    if (!loaded_elf_find(pc, &image) ||
-        !memory_is_readable(walk->step->memory, image.unwind_table, sizeof header))
+    (void)space;
+    if (!loaded_elf_find(pc, &image))
         return -UNW_ESTOPUNWIND;
-    memcpy(&header, (const void *)image.unwind_table, sizeof header);
-    if (header.version != 1 || (header.pointer_encoding & ENCODING_SIZE_MASK) != ENCODING_4_BYTES ||
-        header.count_encoding != ENCODING_4_BYTES ||
-        header.entry_encoding != ENCODING_TABLE_RELATIVE)
-        return -UNW_ESTOPUNWIND;
-
-    struct libunwind_table table = {.start_ip = image.start,
-                                    .end_ip = image.start + image.size,
-                                    .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-                                    .shifted = {0}};
-    *(tables_are_shifted ? &table.shifted : &table.plain) =
-        (unw_dyn_remote_table_info_t){.segbase = image.unwind_table,
-                                      .table_len = header.count,
-                                      .table_data = image.unwind_table + sizeof header};
     walk->pc = pc;
-    walk->found_table =
-        libunwind.search_table(space, pc, &table, procedure, needs_rules, argument) >= 0;
+    walk->found_table = has_index(walk->step->memory, &image, &header) &&
+                        search_index(walk,
+                                     (unw_dyn_remote_table_info_t){
+                                         .segbase = image.unwind_table,
+                                         .table_len = header.count,
+                                         .table_data = image.unwind_table + sizeof header},
+                                     procedure, needs_rules);
+    uintptr_t copy = walk->found_table ? 0 : (uintptr_t)debug_frames_find(walk->step->memory, pc);
+    if (copy)
+        walk->found_table = search_index(
+            walk,
+            (unw_dyn_remote_table_info_t){.segbase = copy, .table_len = 1, .table_data = copy},
+            procedure, needs_rules);
     return walk->found_table ? 0 : -UNW_ESTOPUNWIND; /* which keeps libunwind from guessing */
 }
 
@@ -237,7 +282,8 @@ enum step_result stepper_step(struct step *step, unsigned frames)
         return STEP_NO_TABLE;
     do
         result = step_frames(cursor, &walk, frames);
-    while (walk.has_guessed && hide_opcode(&walk));
+    while ((walk.has_guessed || (ARCH_HAS_LINK_REGISTER && result == STEP_FAILED)) &&
+           patch_what_stopped(&walk));
     /* On aarch64, libunwind 1.8 takes any caller with a null frame pointer for the end. Rules are
      * learned with another, and have found the true ends already. */
     if (result == STEP_OUTERMOST && ARCH_HAS_LINK_REGISTER && !step->pretend)

@@ -15,7 +15,7 @@ struct walker {
     struct gmon_frame *frames; /* room for two more than most_frames */
     size_t depth;
     bool was_busy; /* the stack is cut only because libunwind was in use */
-    bool was_slow; /* libunwind was needed */
+    bool was_slow; /* a rule had to be learned, or libunwind was needed */
     struct module_finder modules;
 };
 

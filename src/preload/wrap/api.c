@@ -5,10 +5,11 @@
 
 #include "os/signal_safe.h"
 
+/* A program built with -pg turns it off as it exits, which is no order to its children. */
 EXPORT void moncontrol(int mode);
 EXPORT void moncontrol(int mode)
 {
-    control_set_paused(!mode);
+    control_set_paused_alone(!mode);
 }
 
 EXPORT const struct gmon_library gmon_library = {

@@ -5,6 +5,7 @@
 #include "process/run.h"
 #include "recording/storage.h"
 #include "source/chooser.h"
+#include "source/watched_calls.h"
 #include "wrap/wrap.h"
 
 #include <linux/seccomp.h>
@@ -169,6 +170,8 @@ void wrap_note_prctl(long option, long mode, long filter)
         sandbox_before_strict_mode();
     else if ((int)option == PR_SET_SECCOMP)
         sandbox_before_filter((const void *)filter);
+    else if ((int)option == PR_SET_TSC)
+        watched_calls_stop();
 }
 
 BEFORE(setrlimit, note_limit(0, a, b))

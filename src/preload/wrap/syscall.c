@@ -4,6 +4,7 @@
 #include "process/host_memory.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
+#include "source/watched_calls.h"
 #include "wrap/descriptors.h"
 #include "wrap/wrap.h"
 
@@ -47,12 +48,22 @@ static long call_fork(long number, const long *with)
     return child;
 }
 
+static long call_and_watch(uintptr_t function, long number, const long *with)
+{
+    uint64_t start = watched_calls_begin(function);
+    long result = call(number, with);
+
+    if (start)
+        watched_calls_end(function, start);
+    return result;
+}
+
 static long call_or_wait(long number, const long *with)
 {
     uintptr_t function = (uintptr_t)next_syscall();
 
     if (!wrap_begin_wait(function, number, with[0], with[1], with[2], with[3], with[4]))
-        return call(number, with);
+        return call_and_watch(function, number, with);
     long result = call(number, with);
     wrap_end_wait(function);
     return result;

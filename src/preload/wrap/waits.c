@@ -3,6 +3,7 @@
 #include "source/chooser.h"
 #include "source/cpu_timer.h"
 #include "source/wall_timer.h"
+#include "source/watched_calls.h"
 #include "wrap/descriptors.h"
 #include "wrap/waiting_calls.h"
 #include "wrap/wrap.h"
@@ -42,6 +43,17 @@ static long wait_in(any_function next, long a, long b, long c, long d, long e, l
     return result;
 }
 
+static long watch(any_function next, long a, long b, long c, long d, long e, long f)
+{
+    uint64_t start = watched_calls_begin((uintptr_t)next);
+
+    if (!start)
+        return next(a, b, c, d, e, f);
+    long result = next(a, b, c, d, e, f);
+    watched_calls_end((uintptr_t)next, start);
+    return result;
+}
+
 static long wait_in_ring(any_function next, long a, long b, long c, long d, long e, long f)
 {
     begin_ring_wait((uintptr_t)next);
@@ -57,7 +69,8 @@ static long wait_in_ring(any_function next, long a, long b, long c, long d, long
     WRAPPER(name)                                                                                  \
     {                                                                                              \
         any_function next = NEXT_ANY(name);                                                        \
-        return MUST_HOLD(rule, set) ? wait_in(next, a, b, c, d, e, f) : next(a, b, c, d, e, f);    \
+        return MUST_HOLD(rule, set) ? wait_in(next, a, b, c, d, e, f)                              \
+                                    : watch(next, a, b, c, d, e, f);                               \
     }
 
 #define WAITS_IN_RING(name, rule)                                                                  \

@@ -1,4 +1,7 @@
 /* All that is particular to aarch64. arch.h says what each name means. */
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
 #define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
 #define ARCH_ELF_MACHINE EM_AARCH64
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
@@ -41,9 +44,22 @@ static inline uint64_t arch_ticks(void)
     return ticks;
 }
 
+static inline uint64_t arch_ticks_in_a_short_sleep(void)
+{
+    uint64_t per_second;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(per_second));
+    return per_second >> 15;
+}
+
 static inline void arch_relax(void)
 {
     __asm__ volatile("isb");
+}
+
+/* Go has a register of its own here. */
+static inline bool arch_has_libcs_tls(void)
+{
+    return true;
 }
 
 static inline bool arch_context_register(const mcontext_t *context, int number, uintptr_t *value)
@@ -74,6 +90,12 @@ static inline uintptr_t arch_code_address(uintptr_t return_address)
     return x30;
 }
 
+static inline uint8_t arch_vector_words(void)
+{
+    long bytes = arch_syscall(SYS_prctl, PR_SVE_GET_VL, 0, 0, 0, 0, 0);
+    return bytes > 0 ? (uint8_t)((bytes & PR_SVE_VL_LEN_MASK) / 8) : 0;
+}
+
 static inline uint32_t arch_instruction(const uint8_t *code, ptrdiff_t index)
 {
     uint32_t instruction;
@@ -93,12 +115,6 @@ static inline bool arch_is_stub(const uint8_t *code)
             (arch_instruction(code, i - 1) & 0xffc003ff) == 0x91000210)
             return true;
     return false;
-}
-
-static inline bool arch_follows_call(const uint8_t *code)
-{
-    uint32_t last = arch_instruction(code, -1);
-    return (last & 0xfc000000) == 0x94000000 || (last & 0xfffffc1f) == 0xd63f0000; /* bl, blr */
 }
 
 static inline void arch_call_on_stack(void (*function)(void *), void *argument, void *top)

@@ -33,9 +33,24 @@ static inline uint64_t arch_ticks(void)
     return __builtin_ia32_rdtsc();
 }
 
+static inline uint64_t arch_ticks_in_a_short_sleep(void)
+{
+    return 1 << 16;
+}
+
 static inline void arch_relax(void)
 {
     __asm__ volatile("pause");
+}
+
+/* glibc's thread block has its own address as its first and third words. */
+static inline bool arch_has_libcs_tls(void)
+{
+    uintptr_t first;
+    uintptr_t third;
+
+    __asm__ volatile("mov %%fs:0, %0; mov %%fs:16, %1" : "=r"(first), "=r"(third)::"memory");
+    return first && first == third;
 }
 
 static inline bool arch_context_register(const mcontext_t *context, int number, uintptr_t *value)
@@ -69,6 +84,11 @@ static inline uintptr_t arch_code_address(uintptr_t return_address)
     return return_address;
 }
 
+static inline uint8_t arch_vector_words(void)
+{
+    return 0;
+}
+
 static inline bool arch_is_sigreturn(const uint8_t *code)
 {
     return !memcmp(code, "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9);
@@ -79,14 +99,6 @@ static inline bool arch_is_stub(const uint8_t *code)
     code += memcmp(code, "\xf3\x0f\x1e\xfa", 4) ? 0 : 4; /* endbr64 */
     code += code[0] == 0xf2;                             /* bnd */
     return code[0] == 0xff && code[1] == 0x25;           /* jmp *slot(%rip) */
-}
-
-static inline bool arch_follows_call(const uint8_t *code)
-{
-    for (int length = 2; length <= 7; length++)
-        if (code[-length] == 0xff && (code[1 - length] & 0x38) == 0x10) /* indirect */
-            return true;
-    return code[-5] == 0xe8;
 }
 
 /* These very bytes are what unwinders and debuggers know as a signal frame. */

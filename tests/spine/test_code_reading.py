@@ -1,0 +1,53 @@
+"""Rules that are read from code agree with the tables of real libraries."""
+import re
+from collections import Counter
+from pathlib import Path
+
+from aarch64 import PACKAGES, TARGET, EmulatedCase
+from harness import SOURCE, Case
+
+PRELOAD = SOURCE / "src/preload"
+READER = [*(file for file in PRELOAD.glob("unwind/*.c") if file.name != "walk.c"), SOURCE / "lib/recording.c",
+          *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
+
+
+class Reading:
+    def build(self, *flags):
+        return self.compile("spine/read_code.c", "-D_GNU_SOURCE", "-iquote", PRELOAD, *READER, *flags,
+                            compiler=f"{self.prefix}gcc")
+
+    def test_libc(self):
+        library = Path(self.succeed(f"{self.prefix}gcc", "-print-file-name=libc.so.6").out.strip()).resolve()
+        listing = self.succeed(f"{self.prefix}objdump", "-dwz", "-j", ".text", library).out
+        lines, follows_call = [], False
+        for turn, (address, code, text) in enumerate(re.findall(r"^ *(\w+):\t([^\t]+)\t(.*)$", listing, re.M)):
+            is_padding = re.search(r"nop|xchg +%ax,%ax|int3", text)
+            if follows_call or (turn % self.stride == 0 and not is_padding):
+                lines.append(f"{address} {len(code.replace(' ', '')) // 2} {follows_call:d}\n")
+            follows_call = bool(re.match(r"(call|blr?)\s", text))
+        verdicts = Counter(self.read(library, stdin="".join(lines).encode()).split()[1::2])
+        print(f"# {verdicts}")
+        self.assertEqual(verdicts.total(), len(lines))
+        self.assertEqual(verdicts["wrong-length"] + verdicts["missed-call"], 0)
+        self.assertGreater(verdicts["right"], 0.8 * len(lines))
+        # Code that aborts runs on into another function's, and some of libc's tables are wrong.
+        self.assertLess(verdicts["wrong"], 0.002 * len(lines))
+
+    def test_random_code_is_read_safely(self):
+        self.assertGreater(int(self.read()), 0)
+
+
+class Native(Reading, Case):
+    prefix, stride = "", 1
+
+    def read(self, *arguments, **options):
+        return self.succeed(self.build(), *arguments, **options).out
+
+
+class Aarch64(Reading, EmulatedCase):
+    prefix, stride = f"{TARGET}-", 7
+
+    def read(self, *arguments, **options):
+        result = self.emulate(self.build("-isystem", PACKAGES / "usr/include" / TARGET), arguments=arguments, **options)
+        self.assertEqual(result.status, 0, result.err)
+        return result.out
