@@ -25,6 +25,7 @@ enum {
     GMON_HIGHEST_RATE = 10000,
     GMON_GREATEST_DEPTH = 65536,
     GMON_MOST_MEMORY_MIB = 4095,
+    GMON_MOST_TIMELINE_MIB = 1024,
 };
 
 /* Of the QEMU plugin, in blocks. */

@@ -77,6 +77,12 @@ enum gmon_chunk_kind {
     GMON_CHUNK_HITS,
     GMON_CHUNK_SPAN,
     GMON_CHUNK_WAIT,
+    GMON_CHUNK_WAITED, /* arcs that say which part of other arcs was spent waiting */
+    GMON_CHUNK_TIMELINE,
+    GMON_CHUNK_RECENT_MOMENTS,
+    GMON_CHUNK_OLDER_MOMENTS,
+    GMON_CHUNK_LENGTHS,
+    GMON_CHUNK_OCTAVE,
 };
 
 struct gmon_chunk {
@@ -92,7 +98,25 @@ enum gmon_place {
     GMON_PLACE_THREAD = 2,    /* the root of a stack; the address refers to a gmon_thread */
     GMON_PLACE_CUT = 4,       /* in place of outer frames that are missing */
     GMON_PLACE_UNSAMPLED = 6, /* in place of inner frames that no sample saw */
+    GMON_PLACE_WAIT = 8,      /* plus a gmon_wait_kind; the address refers to the arc that waited */
     GMON_PLACE_STUB_BIT = 1,  /* added to a module's offset for a PLT stub */
+};
+
+enum gmon_wait_kind {
+    GMON_WAIT_NONE,
+    GMON_WAIT_LOCK,
+    GMON_WAIT_CONDITION,
+    GMON_WAIT_SLEEP,
+    GMON_WAIT_FILE,
+    GMON_WAIT_SOCKET,
+    GMON_WAIT_FILE_OR_SOCKET,
+    GMON_WAIT_CHILD,
+    GMON_WAIT_THREAD,
+    GMON_WAIT_SIGNAL,
+    GMON_WAIT_PROCESSOR,
+    GMON_WAIT_FUTEX, /* for these two, only the function's name can tell more */
+    GMON_WAIT_OTHER,
+    GMON_WAIT_KINDS,
 };
 
 struct gmon_arc {
@@ -164,7 +188,7 @@ struct gmon_counter {
     struct gmon_amounts amounts;
     uint64_t longest;
     struct gmon_amounts at_reset; /* to be subtracted; zeroing would race with the writer */
-    uint64_t address[2];
+    uint64_t address[2];          /* a block's first refers to its gmon_lengths, if it has any */
     uint32_t siblings[2];
     uint32_t place[2];
     uint32_t kind;
@@ -178,8 +202,10 @@ struct gmon_open_call {
     uint64_t key; /* these five are the writer's own */
     uint64_t sp;
     uint64_t root_sp;
-    uint64_t call_site;
-    uint64_t hook_site;
+    uint32_t call_site; /* the low halves of these two */
+    uint32_t hook_site;
+    uint32_t pass; /* with a timeline, a block's number once a sample has fallen in it */
+    uint32_t level;
     uint32_t counter; /* 0 if the entry is free */
     uint32_t parent;
     uint32_t is_recursive;
@@ -223,9 +249,63 @@ struct gmon_span {
 /* On the wall clock, a thread's wait that has not ended, and so is not yet in its arc's weight. */
 struct gmon_wait {
     struct gmon_chunk chunk;
-    uint64_t start; /* since the epoch, less the pauses until then */
-    uint32_t arc;   /* 0 if the thread is not waiting */
-    uint32_t spare;
+    uint64_t start;   /* since the epoch, less the pauses until then */
+    uint64_t added;   /* to the arcs, by a reader that knew how long it had lasted */
+    uint32_t arc;     /* 0 if the thread is not waiting */
+    uint32_t subject; /* these three as in a moment */
+    uint32_t thread;
+    uint32_t pass;
+};
+
+struct gmon_timeline {
+    struct gmon_chunk chunk;
+    uint64_t origin;      /* the span's start, on CLOCK_MONOTONIC. Earlier moments are void. */
+    uint64_t lost_weight; /* that is in the arcs, but found no room here */
+    uint32_t least_level; /* older moments below it are void */
+    uint32_t was_thinned; /* before it was written again, by a merge */
+};
+
+enum {
+    GMON_MOMENT_LEVEL = 63, /* the bits of its rank */
+    GMON_MOMENT_IS_PASS = 64,
+    GMON_MOMENT_IS_FAVOURED = 128, /* its level was raised by the next, for being in a slow pass */
+    GMON_FAVOUR = 8,
+};
+
+/* A sample, a wait or a pass through a block, with the time at which it ended. moments.h has the
+ * rules. */
+struct gmon_moment {
+    uint64_t time;    /* on CLOCK_MONOTONIC */
+    uint64_t weight;  /* or the pass's length */
+    uint32_t subject; /* an arc of either kind, or the block's gmon_trace */
+    uint32_t thread;  /* its id */
+    uint32_t pass; /* the innermost that the sample is in, or this one; 0 if that has no sample */
+    union {
+        uint32_t samples;
+        uint32_t outer_pass;
+    };
+    uint32_t rank;
+    uint32_t check;
+};
+
+enum { GMON_SLOWEST_PASSES = 16, GMON_OCTAVES = 60, GMON_OCTAVE_STEPS = 32 };
+
+/* How long one thread's passes through a block took, in ticks. */
+struct gmon_lengths {
+    struct gmon_chunk chunk;
+    uint64_t calls_at_reset; /* it is void unless this is its counter's */
+    uint64_t pace;           /* these two are the writer's own */
+    uint64_t least_slow;
+    uint64_t slow_lengths[GMON_SLOWEST_PASSES]; /* 0 if the place is free */
+    uint64_t slow_times[GMON_SLOWEST_PASSES];   /* these three as in a moment */
+    uint32_t slow_threads[GMON_SLOWEST_PASSES];
+    uint32_t slow_passes[GMON_SLOWEST_PASSES];
+    uint32_t octaves[GMON_OCTAVES];
+};
+
+struct gmon_octave {
+    struct gmon_chunk chunk;
+    uint64_t counts[GMON_OCTAVE_STEPS];
 };
 
 /* A port's sample or counted call. Addresses are as the processor gave them. */
@@ -248,6 +328,7 @@ struct gmon_hits {
 
 _Static_assert(sizeof(struct gmon_header) == 136, "the header has no padding");
 _Static_assert(sizeof(struct gmon_arc) == 40, "an arc has no padding");
+_Static_assert(sizeof(struct gmon_moment) == 40, "a moment has no padding");
 _Static_assert(sizeof(struct gmon_module) == 96, "a module has no padding");
 
 #endif

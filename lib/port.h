@@ -15,6 +15,9 @@ struct gmon_arena {
      */
     uint32_t (*claim)(struct gmon_arena *arena, uint32_t size);
     void (*add)(uint64_t *counter, uint64_t amount);
+    /* The part of the capacity that is for a timeline alone, and how much of that is used. */
+    uint32_t timeline_size;
+    uint32_t timeline_used;
 };
 
 /* Where output goes. `write` takes all the bytes or returns false. */

@@ -34,6 +34,16 @@ bool gmon_recording_init(struct gmon_arena *arena, uint32_t capacity)
     return true;
 }
 
+bool gmon_recording_has_room_to_spare(const struct gmon_arena *arena)
+{
+    const struct gmon_header *header = gmon_arena_header(arena);
+    uint32_t capacity = gmon_observe(&header->capacity);
+    uint32_t own = capacity - arena->timeline_size;
+
+    return capacity > arena->timeline_size &&
+           gmon_observe(&header->used) < own - own / 8 + gmon_observe(&arena->timeline_used);
+}
+
 void gmon_recording_count(struct gmon_arena *arena, uint64_t *counter, uint64_t amount)
 {
     if (arena->add)

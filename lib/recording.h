@@ -18,6 +18,10 @@ static inline void *gmon_arena_at(const struct gmon_arena *arena, uint32_t offse
 /* Writes the header. False if `capacity` bytes cannot hold one. */
 bool gmon_recording_init(struct gmon_arena *arena, uint32_t capacity);
 
+/* False once only an eighth of the arena is left. That is kept for innermost frames, so that the
+ * flat profile outlasts the call graph. */
+bool gmon_recording_has_room_to_spare(const struct gmon_arena *arena);
+
 /* Adds to a counter that all writers share. */
 void gmon_recording_count(struct gmon_arena *arena, uint64_t *counter, uint64_t amount);
 

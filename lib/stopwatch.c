@@ -53,6 +53,8 @@ static inline void close_top(struct gmon_stopwatch *watch)
     watch->top = call_at(watch, call->parent);
     /* In this order, a longjmp out of a signal handler can at worst leak the entry. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (watch->on_close)
+        watch->on_close(watch, call, counter);
     call->counter = 0;
     counter->open_calls--;
     if (!call->is_recursive)
@@ -147,7 +149,7 @@ static bool is_same_code_further_in(const struct gmon_stopwatch *watch,
                                     const struct gmon_open_call *outer,
                                     const struct gmon_open_call *callee, uintptr_t call_site)
 {
-    if (!callee || callee->call_site != call_site)
+    if (!callee || callee->call_site != (uint32_t)call_site)
         return false;
     for (const struct gmon_open_call *call = watch->top; call && call->sp == watch->top->sp;
          call = call_at(watch, call->parent))
@@ -163,13 +165,15 @@ static inline void close_abandoned(struct gmon_stopwatch *watch, const struct gm
         close_top(watch);
     /* Calls that share a frame are inlined in one another, unless the frame is a new one. */
     for (struct gmon_open_call *call = watch->top; call && call->sp == event->sp;) {
-        bool is_gone = call->call_site != event->call_site || call->hook_site == event->hook_site;
+        bool is_gone = call->call_site != (uint32_t)event->call_site ||
+                       call->hook_site == (uint32_t)event->hook_site;
         call = call_at(watch, call->parent);
         if (is_gone)
             close_above(watch, call);
     }
     struct gmon_open_call *call = watch->top;
-    if (!call || call->call_site == event->call_site || !is_on_own_stack(watch, event->sp))
+    if (!call || call->call_site == (uint32_t)event->call_site ||
+        !is_on_own_stack(watch, event->sp))
         return;
     const struct gmon_open_call *callee = NULL;
     for (unsigned i = 0; call && i < MOST_ABANDONED; i++) {
@@ -239,8 +243,9 @@ void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *cou
     call->key = event->key;
     call->sp = event->sp;
     call->root_sp = parent ? parent->root_sp : event->sp;
-    call->call_site = event->call_site;
-    call->hook_site = event->hook_site;
+    call->call_site = (uint32_t)event->call_site;
+    call->hook_site = (uint32_t)event->hook_site;
+    call->pass = call->level = 0;
     call->parent = offset_of(watch, parent);
     call->is_recursive = is_recursive;
     call->untimed_callees = 0;

@@ -12,12 +12,15 @@
 
 enum { GMON_HOOK_COST_SCALE = 16 };
 
-/* Zeroed but for the first four fields, a stopwatch is idle. It is not reentrant. */
+/* Zeroed but for the first five fields, a stopwatch is idle. It is not reentrant. */
 struct gmon_stopwatch {
     struct gmon_arena *arena;
     struct gmon_timebase *timebase;
     uintptr_t stack_low; /* the thread's own stack, if known */
     uintptr_t stack_high;
+    /* If not null, it is shown each call that ends, once that is off the stack. */
+    void (*on_close)(struct gmon_stopwatch *watch, struct gmon_open_call *call,
+                     struct gmon_counter *counter);
 
     uint64_t last_time;
     uint64_t charged; /* in all, with the hooks' cost */

@@ -6,31 +6,19 @@
  * each table is partly empty. */
 enum { FIRST_CHUNK_ARCS = 8, LARGEST_CHUNK_ARCS = 128 };
 
-/* One part in this many of the arena is kept for innermost frames, so that the flat profile
- * outlasts the call graph. */
-enum { RESERVED_PART = 8 };
-
-static bool has_room_for_callers(const struct gmon_arena *arena)
-{
-    const struct gmon_header *header = gmon_arena_header(arena);
-    uint32_t capacity = gmon_observe(&header->capacity);
-
-    return gmon_observe(&header->used) < capacity - capacity / RESERVED_PART;
-}
-
 static bool open_chunk(struct gmon_table *table)
 {
     uint32_t room = table->room ? table->room * 2 : FIRST_CHUNK_ARCS;
 
     if (room > LARGEST_CHUNK_ARCS)
         room = LARGEST_CHUNK_ARCS;
-    if (!has_room_for_callers(table->arena))
+    if (!gmon_recording_has_room_to_spare(table->arena))
         room = FIRST_CHUNK_ARCS;
     struct gmon_arcs *fresh =
         gmon_chunk_claim(table->arena, sizeof *fresh + room * sizeof fresh->arcs[0]);
     if (!fresh)
         return false;
-    gmon_chunk_publish(&fresh->chunk, GMON_CHUNK_ARCS);
+    gmon_chunk_publish(&fresh->chunk, table->holds_waits ? GMON_CHUNK_WAITED : GMON_CHUNK_ARCS);
     table->open_chunk = fresh;
     table->room = room;
     return true;
@@ -75,6 +63,12 @@ uint32_t gmon_table_child(struct gmon_table *table, uint32_t parent, const struc
     return find_child(table, parent, frame, true);
 }
 
+uint32_t gmon_table_known_child(struct gmon_table *table, uint32_t parent,
+                                const struct gmon_frame *frame)
+{
+    return find_child(table, parent, frame, false);
+}
+
 static uint32_t find_path(struct gmon_table *table, uint32_t arc, const struct gmon_frame *frames,
                           size_t depth, bool may_add)
 {
@@ -89,7 +83,8 @@ uint32_t gmon_table_find(struct gmon_table *table, uint32_t thread, const struct
     static const struct gmon_frame cut = {.place = GMON_PLACE_CUT};
     const struct gmon_frame root_frame = {thread, GMON_PLACE_THREAD};
     uint32_t root = find_child(table, 0, &root_frame, true);
-    uint32_t arc = find_path(table, root, frames, depth, has_room_for_callers(table->arena));
+    uint32_t arc =
+        find_path(table, root, frames, depth, gmon_recording_has_room_to_spare(table->arena));
 
     if (arc || !depth)
         return arc;
@@ -111,14 +106,20 @@ void gmon_table_charge(struct gmon_table *table, uint32_t arc, uint64_t weight, 
     }
 }
 
-void gmon_tables_reset(struct gmon_header *header)
+static void reset_arcs(struct gmon_header *header, enum gmon_chunk_kind kind)
 {
     uint32_t size = gmon_recording_settled_size(header);
 
-    GMON_FOR_EACH_ENTRY (struct gmon_arc, arc, GMON_CHUNK_ARCS, header, size) {
+    GMON_FOR_EACH_ENTRY (struct gmon_arc, arc, kind, header, size) {
         gmon_counter_write(&arc->weight, 0);
         gmon_publish(&arc->samples, 0);
     }
+}
+
+void gmon_tables_reset(struct gmon_header *header)
+{
+    reset_arcs(header, GMON_CHUNK_WAITED);
+    reset_arcs(header, GMON_CHUNK_ARCS);
     header->was_crowded = false;
     gmon_counter_write(&header->paused_weight, 0);
     gmon_counter_write(&header->estimated_weight, 0);

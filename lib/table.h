@@ -18,6 +18,7 @@ struct gmon_table {
     struct gmon_arcs *open_chunk;
     uint32_t room; /* arcs that the open chunk holds */
     uint32_t roots;
+    bool holds_waits; /* and not stacks */
 };
 
 /* Finds or adds a stack, innermost frame first, under a gmon_thread, and returns its last arc.
@@ -29,6 +30,10 @@ uint32_t gmon_table_find(struct gmon_table *table, uint32_t thread, const struct
 /* One step of the same, from an arc of this table. From 0, the frame is a thread's. */
 uint32_t gmon_table_child(struct gmon_table *table, uint32_t parent,
                           const struct gmon_frame *frame);
+
+/* The same, but 0 if the table does not have it yet. */
+uint32_t gmon_table_known_child(struct gmon_table *table, uint32_t parent,
+                                const struct gmon_frame *frame);
 
 /* Adds to an arc of this table. Arc 0 counts the weight as dropped. */
 void gmon_table_charge(struct gmon_table *table, uint32_t arc, uint64_t weight, uint32_t samples);

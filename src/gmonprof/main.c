@@ -9,8 +9,8 @@
 
 static const struct command *const commands[] = {
     &record_command, &report_command, &callers_command, &annotate_command,
-    &diff_command,   &html_command,   &top_command,     &pause_command,
-    &resume_command, &merge_command,  &export_command,
+    &spikes_command, &diff_command,   &html_command,    &top_command,
+    &pause_command,  &resume_command, &merge_command,   &export_command,
 };
 
 static void print_help(FILE *out)

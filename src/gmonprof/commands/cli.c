@@ -8,7 +8,16 @@
 
 enum { ROWS_ON_A_TERMINAL = 30, MOST_WARNINGS = 20 };
 
-static void add_load_options(GOptionContext *context, struct load_options *load)
+/* Options that are read once all have been seen. */
+struct texts {
+    char *from;
+    char *to;
+    char *slower_than;
+    char *state;
+};
+
+static void add_load_options(GOptionContext *context, struct load_options *load,
+                             struct texts *texts)
 {
     struct filters *filters = &load->filters;
     const GOptionEntry entries[] = {
@@ -22,6 +31,15 @@ static void add_load_options(GOptionContext *context, struct load_options *load)
          "Keep stacks with a function that matches", "PATTERN"},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME, &filters->ignore,
          "Drop stacks with a function that matches", "PATTERN"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &texts->from,
+         "Keep what came after TIME from the start: 1.5, 1.5s or 1500ms", "TIME"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &texts->to, "Keep what came before TIME", "TIME"},
+        {"block", 0, 0, G_OPTION_ARG_FILENAME, &filters->excerpt.block,
+         "Keep the samples taken inside that GMON_BLOCK", "NAME"},
+        {"slower-than", 0, 0, G_OPTION_ARG_FILENAME, &texts->slower_than,
+         "With --block, keep only the passes that took longer", "TIME"},
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &texts->state,
+         "Keep one side of a wall-clock profile: running or waiting", "STATE"},
         {"exe", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.program,
          "The program that ran; a gmon.out needs it", "FILE"},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.sysroot,
@@ -32,6 +50,34 @@ static void add_load_options(GOptionContext *context, struct load_options *load)
     };
 
     g_option_context_add_main_entries(context, entries, NULL);
+}
+
+bool cli_parse_time(const char *option, const char *text, guint64 *time, GError **error)
+{
+    return !text || text_parse_duration(text, time) ||
+           FAIL(error, "%s takes a time such as 1.5, 1.5s, 20ms or 2min, not '%s'", option, text);
+}
+
+static bool read_texts(const struct texts *texts, struct filters *filters, GError **error)
+{
+    struct excerpt *excerpt = &filters->excerpt;
+    int state = texts->state ? cli_choose("--state", texts->state,
+                                          (const char *[]){"running", "waiting", NULL}, error)
+                             : 0;
+
+    if (state < 0 || !cli_parse_time("--from", texts->from, &excerpt->from, error) ||
+        !cli_parse_time("--to", texts->to, &excerpt->to, error) ||
+        !cli_parse_time("--slower-than", texts->slower_than, &excerpt->slower_than, error))
+        return false;
+    filters->state = texts->state ? (enum state)(STATE_RUNNING + state) : STATE_ANY;
+    excerpt->asked_by = texts->from      ? "--from"
+                        : texts->to      ? "--to"
+                        : excerpt->block ? "--block"
+                                         : NULL;
+    if (texts->to && excerpt->to <= excerpt->from)
+        return FAIL(error, "--to must be later than %s", texts->from ? "--from" : "the start");
+    return !texts->slower_than || excerpt->block || filters->leaves_excerpt ||
+           FAIL(error, "--slower-than needs --block NAME");
 }
 
 /* GOption's own help would hide a failure to write it. */
@@ -54,6 +100,7 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
     g_auto(GStrv) rest = g_strdupv(arguments);
     gboolean wants_help = false;
+    struct texts texts = {0};
     const GOptionEntry help[] = {
         {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}, {0}};
 
@@ -63,7 +110,7 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     g_option_context_set_strict_posix(context, stops_early);
     g_option_context_add_main_entries(context, entries, NULL);
     if (load)
-        add_load_options(context, load);
+        add_load_options(context, load, &texts);
     g_option_context_set_help_enabled(context, false);
     g_option_context_add_main_entries(context, help, NULL);
     if (!g_option_context_parse_strv(context, &rest, error)) {
@@ -72,6 +119,8 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     }
     if (wants_help)
         exit_with_help(context);
+    if (load && !read_texts(&texts, &load->filters, error))
+        return NULL;
     /* GOption leaves the "--" if something like an option follows it. */
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
     bool has_skipped = false;

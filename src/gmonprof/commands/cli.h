@@ -19,7 +19,7 @@ struct command {
 
 extern const struct command record_command, report_command, callers_command, annotate_command,
     diff_command, html_command, top_command, pause_command, resume_command, merge_command,
-    export_command;
+    export_command, spikes_command;
 
 /* Returns the arguments that are not options, to g_strfreev. With `load`, the filters and the
  * options for symbols are taken too. Options end at the first argument if `stops_early`. */
@@ -28,6 +28,9 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
 
 /* The index of `value` among the null-terminated `choices`, whatever its case, or -1. */
 int cli_choose(const char *option, const char *value, const char *const *choices, GError **error);
+
+/* A null `text` leaves `time` as it is. */
+bool cli_parse_time(const char *option, const char *text, guint64 *time, GError **error);
 
 /* The default for --limit: a screenful on a terminal, and otherwise all. */
 guint cli_limit(int given, bool as_json);
@@ -42,6 +45,8 @@ void cli_warn(const struct profile *profile, guint first);
 
 /* clang-format off */
 #define CLI_JSON_OPTION(flag) {"json", 0, 0, G_OPTION_ARG_NONE, flag, "Write JSON, for scripts", NULL}
+#define CLI_IDLE_OPTION(load) \
+    {"idle", 0, 0, G_OPTION_ARG_NONE, &(load).shows_idle_threads, "Show the threads that only idle too", NULL}
 #define CLI_LIMIT_OPTION(count) \
     {"limit", 'n', 0, G_OPTION_ARG_INT, count, "Show at most N rows; 0 for all", "N"}
 /* clang-format on */

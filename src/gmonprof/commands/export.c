@@ -4,17 +4,32 @@
 #include "export/exports.h"
 #include "gmon_writer.h"
 #include "input/files.h"
+#include "model/timeline.h"
 
 #include <stdlib.h>
 
 #define GPROF_DIRECTORY "gprof"
 #define GPROF_SYMBOLS "symbols.elf"
 
-enum format { FOLDED, GMON, PPROF, CALLGRIND, SPEEDSCOPE, GPROF, CSV, AUTOFDO, PROFGEN, BOLT };
+enum format {
+    FOLDED,
+    GMON,
+    PPROF,
+    CALLGRIND,
+    SPEEDSCOPE,
+    GPROF,
+    CSV,
+    AUTOFDO,
+    PROFGEN,
+    BOLT,
+    CHROME,
+    SPEEDSCOPE_IN_TIME
+};
+enum order { BY_TIME, BY_STACK, EITHER };
 
-static const char *const names[] = {"folded",     "gmon",  "pprof", "callgrind",
-                                    "speedscope", "gprof", "csv",   "autofdo",
-                                    "profgen",    "bolt",  NULL};
+static const char *const names[] = {"folded",     "gmon",  "pprof",  "callgrind",
+                                    "speedscope", "gprof", "csv",    "autofdo",
+                                    "profgen",    "bolt",  "chrome", NULL};
 
 static const struct {
     bool (*write)(struct profile *profile, FILE *out, GError **error);
@@ -29,17 +44,23 @@ static const struct {
     [AUTOFDO] = {export_autofdo, true},
     [PROFGEN] = {export_profgen, true},
     [BOLT] = {export_bolt, true},
+    [CHROME] = {export_chrome, true},
+    [SPEEDSCOPE_IN_TIME] = {export_speedscope_in_time, true},
 };
 
 static struct {
     char *format;
     char *output;
+    char *order;
     struct load_options load;
 } options;
 
 static const GOptionEntry entries[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &options.format,
-     "folded, gmon, pprof, callgrind, speedscope, gprof, csv, autofdo, profgen or bolt", "FORMAT"},
+     "folded, gmon, pprof, callgrind, speedscope, chrome, gprof, csv, autofdo, profgen or bolt",
+     "FORMAT"},
+    {"order", 0, 0, G_OPTION_ARG_FILENAME, &options.order,
+     "For speedscope: time (the default, if the timeline is whole) or stack", "ORDER"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
      "Write FILE (default: standard output). For gprof, a directory (default: " GPROF_DIRECTORY ")",
      "FILE"},
@@ -81,11 +102,25 @@ static int run(const struct command *command, char **arguments, GError **error)
 {
     g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
     int format = paths ? cli_choose("--format", options.format, names, error) : -1;
-    g_autoptr(Profile) profile = format < 0 ? NULL : cli_load(paths, &options.load, error);
+    int order =
+        format < 0 || !options.order
+            ? EITHER
+            : cli_choose("--order", options.order, (const char *[]){"time", "stack", NULL}, error);
     struct output output;
 
+    if (format < 0 || order < 0 ||
+        !(order == EITHER || format == SPEEDSCOPE ||
+          FAIL(error, "--order is for --format speedscope")))
+        return EXIT_TROUBLE;
+    options.load.timeline_user = format == CHROME   ? "--format chrome"
+                                 : order == BY_TIME ? "--order time"
+                                                    : NULL;
+    options.load.wants_timeline = format == SPEEDSCOPE && order == EITHER;
+    g_autoptr(Profile) profile = cli_load(paths, &options.load, error);
     if (!profile || ((format == GMON || format == GPROF) && !fits_gmon_out(profile, error)))
         return EXIT_TROUBLE;
+    if (order == BY_TIME || (options.load.wants_timeline && timeline_is_whole(profile)))
+        format = SPEEDSCOPE_IN_TIME;
     guint warnings = profile->warnings->len;
     if (format == GPROF)
         write_for_gprof(profile, options.output ?: GPROF_DIRECTORY, error);
@@ -100,6 +135,7 @@ const struct command export_command = {
     "Write the profile for another viewer, or for a compiler",
     "  gmonprof export --format pprof -o cpu.pb.gz\n  gmonprof export --format folded | "
     "flamegraph.pl > flame.svg\n"
+    "  gmonprof export --format chrome --from 12 --to 13 -o trace.json\n"
     "  gmonprof export --format gprof && gprof gprof/symbols.elf gprof/gmon.out\n"
     "  gmonprof export --format profgen --module libfoo -o libfoo.txt\n",
     run};

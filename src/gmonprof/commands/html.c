@@ -19,12 +19,15 @@ static const GOptionEntry entries[] = {
      "Write FILE (default: standard output, or " DEFAULT_PAGE " on a terminal)", "FILE"},
     {"base", 0, 0, G_OPTION_ARG_FILENAME, &options.base, "Add a diff view against an older profile",
      "PATH"},
+    CLI_IDLE_OPTION(options.load),
     {0},
 };
 
 static int run(const struct command *command, char **arguments, GError **error)
 {
     g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
+
+    options.load.folds_idle_threads = !options.base; /* a thread may idle on one side alone */
     g_autoptr(Profile) profile = paths ? cli_load(paths, &options.load, error) : NULL;
     options.load.filters.may_keep_nothing = true;
     g_autoptr(Profile) base = profile && options.base

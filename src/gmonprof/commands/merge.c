@@ -7,7 +7,7 @@
 static struct {
     char *output;
     struct load_options load;
-} options;
+} options = {.load.wants_timeline = true};
 
 static const GOptionEntry entries[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,

@@ -1,18 +1,34 @@
 #include "commands/cli.h"
+#include "model/waits.h"
 #include "report/reports.h"
 
 #include <stdlib.h>
 
-enum { VIEW_TOP_DOWN = BY_LINE + 1, VIEW_BOTTOM_UP, VIEW_TIMING, MODULES_ON_A_TERMINAL = 8 };
+enum {
+    VIEW_TOP_DOWN = BY_LINE + 1,
+    VIEW_BOTTOM_UP,
+    VIEW_TIMING,
+    VIEW_TIME,
+    VIEW_WAIT,
+    MODULES_ON_A_TERMINAL = 8
+};
 
-static const char *const views[] = {
-    [BY_FUNCTION] = "function",     [BY_MODULE] = "module",   [BY_THREAD] = "thread",
-    [BY_PROCESS] = "process",       [BY_LINE] = "line",       [VIEW_TOP_DOWN] = "top-down",
-    [VIEW_BOTTOM_UP] = "bottom-up", [VIEW_TIMING] = "timing", NULL};
+static const char *const views[] = {[BY_FUNCTION] = "function",
+                                    [BY_MODULE] = "module",
+                                    [BY_THREAD] = "thread",
+                                    [BY_PROCESS] = "process",
+                                    [BY_LINE] = "line",
+                                    [VIEW_TOP_DOWN] = "top-down",
+                                    [VIEW_BOTTOM_UP] = "bottom-up",
+                                    [VIEW_TIMING] = "timing",
+                                    [VIEW_TIME] = "time",
+                                    [VIEW_WAIT] = "wait",
+                                    NULL};
 
 static struct {
     char *view;
     char *order;
+    char *slice;
     int limit;
     double least_percent;
     gboolean as_json;
@@ -21,10 +37,13 @@ static struct {
 
 static const GOptionEntry entries[] = {
     {"by", 0, 0, G_OPTION_ARG_FILENAME, &options.view,
-     "function, module, thread, process, line, top-down, bottom-up or timing", "VIEW"},
+     "function, module, thread, process, line, top-down, bottom-up, timing, time or wait", "VIEW"},
     {"sort", 0, 0, G_OPTION_ARG_FILENAME, &options.order, "self (the default) or total", "TIME"},
     {"min-percent", 0, 0, G_OPTION_ARG_DOUBLE, &options.least_percent,
      "Leave smaller branches out of a tree (default 0.5)", "P"},
+    {"slice", 0, 0, G_OPTION_ARG_FILENAME, &options.slice, "The length of a row of --by time",
+     "TIME"},
+    CLI_IDLE_OPTION(options.load),
     CLI_LIMIT_OPTION(&options.limit),
     CLI_JSON_OPTION(&options.as_json),
     {0},
@@ -40,7 +59,21 @@ static void show_overview(struct report *report, bool sorts_by_total)
         fputs(report->json ? "" : "\n", stdout);
     }
     report->limit = MIN(report->limit, MODULES_ON_A_TERMINAL);
+    if (report->summary.waiting_weight) {
+        report_waits(report);
+        fputs(report->json ? "" : "\n", stdout);
+    }
     report_flat(report, BY_MODULE, sorts_by_total);
+}
+
+static bool can_show_waits(const struct profile *profile, GError **error)
+{
+    for (guint i = 0; i < profile->processes->len; i++)
+        if (process_has_states(g_ptr_array_index(profile->processes, i)))
+            return true;
+    const struct process *process = g_ptr_array_index(profile->processes, 0);
+    return FAIL(error, "--by wait cannot work on %s: %s", process->file,
+                waits_explain_absence(process));
 }
 
 static int run(const struct command *command, char **arguments, GError **error)
@@ -54,18 +87,29 @@ static int run(const struct command *command, char **arguments, GError **error)
     if (order < 0 || !((options.least_percent >= 0 && options.least_percent <= 100) ||
                        FAIL(error, "--min-percent takes a number from 0 to 100")))
         return EXIT_TROUBLE;
+    guint64 slice = 0;
+    if (!cli_parse_time("--slice", options.slice, &slice, error))
+        return EXIT_TROUBLE;
+    options.load.timeline_user = view == VIEW_TIME ? "--by time" : NULL;
+    options.load.folds_idle_threads = !options.as_json;
     g_autoptr(Profile) profile = cli_load(paths, &options.load, error);
-    if (!profile)
+    if (!profile || (view == VIEW_TIME && !report_choose_slice(profile, &slice, error)) ||
+        (view == VIEW_WAIT && !can_show_waits(profile, error)))
         return EXIT_TROUBLE;
 
     bool is_tree = view == VIEW_TOP_DOWN || view == VIEW_BOTTOM_UP;
-    struct report report = report_begin(profile, options.as_json,
-                                        cli_limit(options.limit, options.as_json || is_tree));
+    struct report report =
+        report_begin(profile, options.as_json,
+                     cli_limit(options.limit, options.as_json || is_tree || view == VIEW_TIME));
     if (is_tree)
         report_tree(&report, view == VIEW_TOP_DOWN ? TREE_TOP_DOWN : TREE_BOTTOM_UP,
                     options.least_percent);
     else if (view == VIEW_TIMING)
         report_timings(&report);
+    else if (view == VIEW_TIME)
+        report_slices(&report, slice);
+    else if (view == VIEW_WAIT)
+        report_waits(&report);
     else if (options.view)
         report_flat(&report, (enum grouping)view, order);
     else
@@ -77,5 +121,6 @@ static int run(const struct command *command, char **arguments, GError **error)
 const struct command report_command = {
     "report", "[PATH...]", "Show where the time went",
     "  gmonprof report\n  gmonprof report --by line --module libz\n"
-    "  gmonprof report --by top-down --focus parse\n  gmonprof report --exe ./app gmon.out\n",
+    "  gmonprof report --by top-down --focus parse\n  gmonprof report --by time\n"
+    "  gmonprof report --from 12 --to 12.5\n  gmonprof report --exe ./app gmon.out\n",
     run};

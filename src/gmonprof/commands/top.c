@@ -1,6 +1,8 @@
 #include "commands/cli.h"
 #include "commands/output.h"
 #include "input/files.h"
+#include "model/slices.h"
+#include "model/timeline.h"
 #include "report/reports.h"
 
 #include <poll.h>
@@ -13,7 +15,7 @@
 #define LEAVE_SCREEN "\033[?25h\033[?1049l"
 #define CLEAR_SCREEN "\033[H\033[J"
 
-enum { HEADING_ROWS = 6, ROWS_IN_A_PIPE = 20 };
+enum { HEADING_ROWS = 7, ROWS_IN_A_PIPE = 20 };
 
 struct row {
     const struct total *total;
@@ -23,13 +25,24 @@ struct row {
 static struct {
     double interval;
     int count;
+    char *last;
+    guint64 window;
+    gboolean shows_whole_run;
     struct load_options load;
-} options = {.interval = 1, .load.filters.may_keep_nothing = true};
+} options = {
+    .interval = 1,
+    .window = 3 * (guint64)NS_PER_SECOND,
+    .load = {.filters.may_keep_nothing = true, .wants_timeline = true, .folds_idle_threads = true}};
 
 static const GOptionEntry entries[] = {
     {"interval", 'i', 0, G_OPTION_ARG_DOUBLE, &options.interval, "Time between updates (default 1)",
      "SECONDS"},
     {"count", 0, 0, G_OPTION_ARG_INT, &options.count, "Stop after N updates", "N"},
+    {"last", 0, 0, G_OPTION_ARG_FILENAME, &options.last,
+     "Show this much of the run's end (default 3s)", "TIME"},
+    {"whole", 0, 0, G_OPTION_ARG_NONE, &options.shows_whole_run,
+     "Start with the whole run, as the key w does", NULL},
+    CLI_IDLE_OPTION(options.load),
     {0},
 };
 
@@ -49,45 +62,84 @@ static int most_recent_first(gconstpointer first, gconstpointer second)
 }
 
 /* `seen` holds each function's self time at the last update. */
-static GArray *find_recent(const GPtrArray *totals, GHashTable *seen, guint64 *sum)
+static guint64 find_growth(const struct total *total, GHashTable *seen)
 {
+    const struct function *function = total->subject;
+    char *key = g_strjoin("\n", function->name, module_name_of(function), function->file, NULL);
+    const guint64 *before = g_hash_table_lookup(seen, key);
+    guint64 growth = total->self - (before ? MIN(*before, total->self) : 0);
+
+    g_hash_table_insert(seen, key, g_memdup2(&total->self, sizeof total->self));
+    return growth;
+}
+
+/* With no timeline, what is recent is what came since the last update. */
+static GArray *find_rows(const struct summary *summary, const GPtrArray *totals, GHashTable *seen,
+                         struct summary *recent)
+{
+    const struct profile *profile = summary->profile;
     GArray *rows = g_array_new(false, false, sizeof(struct row));
+    guint64 end = profile->shown.to;
+    g_autoptr(GArray) slices =
+        slices_of(profile, end - MIN(options.window, end - profile->shown.from), end, G_MAXUINT64);
+    const struct slice *last = (const void *)slices->data;
+    bool has_timeline = timeline_is_there(profile);
 
     for (guint i = 0; i < totals->len; i++) {
         const struct total *total = g_ptr_array_index(totals, i);
-        const struct function *function = total->subject;
-        char *key = g_strjoin("\n", function->name, module_name_of(function), function->file, NULL);
-        const guint64 *before = g_hash_table_lookup(seen, key);
-        struct row row = {total, total->self - (before ? MIN(*before, total->self) : 0)};
-
-        g_hash_table_insert(seen, key, g_memdup2(&total->self, sizeof total->self));
-        *sum += row.recent;
-        if (total->self)
+        const struct row row = {total, has_timeline ? slice_weight_of(last, total->subject)
+                                                    : find_growth(total, seen)};
+        recent->weight += row.recent;
+        if (total->self && (row.recent || options.shows_whole_run || !has_timeline))
             g_array_append_val(rows, row);
     }
-    g_array_sort(rows, most_recent_first);
+    recent->doubtful_weight = (guint64)(summary_doubt(summary) * (double)recent->weight);
+    recent->effective_samples =
+        has_timeline ? slice_effective_samples(last)
+                     : summary->effective_samples * summary_share(summary, recent->weight);
+    if (!options.shows_whole_run)
+        g_array_sort(rows, most_recent_first);
     return rows;
 }
 
-static void draw(const struct profile *profile, const struct summary *summary, GHashTable *seen)
+static char *describe_view(const struct summary *summary)
+{
+    g_autofree char *window =
+        g_strdup_printf("in the last %g s", (double)options.window / NS_PER_SECOND);
+
+    if (!summary->live_processes)
+        return g_strdup("the program has ended");
+    return g_strdup_printf("%s%s %s; w shows %s, q quits",
+                           summary->main_process->header.paused ? "sampling is paused; " : "",
+                           summary->counts_instructions ? "own instructions" : "self time",
+                           options.shows_whole_run               ? "in the whole run"
+                           : timeline_is_there(summary->profile) ? window
+                                                                 : "since the last update",
+                           options.shows_whole_run ? "what is recent" : "the whole run");
+}
+
+static void draw(const struct summary *summary, GHashTable *seen)
 {
     const struct screen screen = screen_of(stdout);
-    g_autoptr(GPtrArray) totals = totals_by(profile, BY_FUNCTION);
+    g_autoptr(GPtrArray) totals = totals_by(summary->profile, BY_FUNCTION);
     struct summary recent = {.is_exact = summary->is_exact};
-    g_autoptr(GArray) rows = find_recent(totals, seen, &recent.weight);
+    g_autoptr(GArray) rows = find_rows(summary, totals, seen, &recent);
     g_auto(GStrv) sentences = summary_describe(summary);
-    struct table *table =
-        TABLE_NEW("now", "±", "overall", summary_amount_title(summary), "<function", "<module");
+    g_autofree char *view = describe_view(summary);
+    bool is_whole = options.shows_whole_run;
+    struct table *table = TABLE_NEW(is_whole ? "overall" : "now", "±", is_whole ? "now" : "overall",
+                                    summary_amount_title(summary), "<function", "<module");
     guint room =
         screen.height ? MAX(screen.height, HEADING_ROWS + 2) - HEADING_ROWS - 1 : ROWS_IN_A_PIPE;
 
-    recent.doubtful_weight = (guint64)(summary_doubt(summary) * (double)recent.weight);
-    recent.effective_samples = summary->effective_samples * summary_share(summary, recent.weight);
     for (guint i = 0; i < MIN(rows->len, room); i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
-        table_add_share(table, &recent, row->recent);
-        table_add_margin(table, &recent, row->recent);
-        table_add_share(table, summary, row->total->self);
+        table_add_share(table, is_whole ? summary : &recent,
+                        is_whole ? row->total->self : row->recent);
+        table_add_margin(table, is_whole ? summary : &recent,
+                         is_whole ? row->total->self : row->recent);
+        table_add_share(table, is_whole ? &recent : summary,
+                        is_whole ? row->recent : row->total->self);
         table_add_weight(table, summary, row->total->self);
         table_add(table, STYLE_FUNCTION, "%s", row->total->name);
         table_add(table, STYLE_FAINT, "%s", module_name_of(row->total->subject));
@@ -95,11 +147,9 @@ static void draw(const struct profile *profile, const struct summary *summary, G
     fputs(screen.height ? CLEAR_SCREEN : "\n", stdout);
     screen_line(&screen, STYLE_BOLD, summary->main_process->label);
     screen_line(&screen, STYLE_PLAIN, sentences[1]);
-    screen_line(&screen, STYLE_FAINT,
-                !summary->live_processes               ? "the program has ended"
-                : summary->main_process->header.paused ? "sampling is paused; q quits"
-                : summary->counts_instructions         ? "own instructions; q quits"
-                                                       : "self time; q quits");
+    if (summary->profile->idle.threads) /* that sentence is the last */
+        screen_line(&screen, STYLE_PLAIN, sentences[g_strv_length(sentences) - 1]);
+    screen_line(&screen, STYLE_FAINT, view);
     table_print(table, &screen);
     fflush(stdout);
 }
@@ -112,6 +162,7 @@ static bool wait_for_next_update(bool reads_keys)
     if (poll(&keys, reads_keys, (int)(options.interval * 1000)) > 0 &&
         (read(STDIN_FILENO, &key, 1) <= 0 || g_ascii_tolower(key) == 'q'))
         return false;
+    options.shows_whole_run ^= g_ascii_tolower(key) == 'w';
     return !is_interrupted && !output_reader_has_left();
 }
 
@@ -123,7 +174,7 @@ static struct profile *watch(char **paths, bool reads_keys, GHashTable *seen, GE
         if (!profile)
             return NULL;
         const struct summary summary = summary_of(profile);
-        draw(profile, &summary, seen);
+        draw(&summary, seen);
         if (!summary.live_processes || updates == options.count ||
             !wait_for_next_update(reads_keys))
             return g_steal_pointer(&profile);
@@ -140,6 +191,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     if (!paths ||
         !((options.interval >= 0.01 && options.interval <= 3600) ||
           FAIL(error, "--interval takes a number of seconds from 0.01 to 3600")) ||
+        !cli_parse_time("--last", options.last, &options.window, error) ||
         !files_resolve_processes(paths, error))
         return EXIT_TROUBLE;
     bool reads_keys = is_on_terminal && tcgetattr(STDIN_FILENO, &before) == 0;

@@ -15,6 +15,10 @@ bool export_pprof(struct profile *profile, FILE *out, GError **error);
 bool export_callgrind(struct profile *profile, FILE *out, GError **error);
 bool export_speedscope(struct profile *profile, FILE *out, GError **error);
 
+/* These need a timeline. */
+bool export_speedscope_in_time(struct profile *profile, FILE *out, GError **error);
+bool export_chrome(struct profile *profile, FILE *out, GError **error);
+
 /* For compilers and BOLT. Each is for one binary. */
 bool export_autofdo(struct profile *profile, FILE *out, GError **error);
 bool export_profgen(struct profile *profile, FILE *out, GError **error);

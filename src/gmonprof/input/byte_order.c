@@ -11,12 +11,24 @@ struct layout {
 };
 
 static const struct layout layouts[] = {
-    [GMON_CHUNK_ARCS] = {2, 6, true},      [GMON_CHUNK_MODULE] = {4, 4, false},
-    [GMON_CHUNK_THREAD] = {0, 2, false},   [GMON_CHUNK_NOTE] = {0, 1, false},
-    [GMON_CHUNK_COUNTERS] = {11, 6, true}, [GMON_CHUNK_OPEN_CALLS] = {6, 6, true},
-    [GMON_CHUNK_TRACE] = {0, 2, false},    [GMON_CHUNK_TIMEBASE] = {3, 0, false},
-    [GMON_CHUNK_HITS] = {0, 1, true},      [GMON_CHUNK_SPAN] = {6, 0, false},
-    [GMON_CHUNK_WAIT] = {1, 2, false},
+    [GMON_CHUNK_ARCS] = {2, 6, true},
+    [GMON_CHUNK_MODULE] = {4, 4, false},
+    [GMON_CHUNK_THREAD] = {0, 2, false},
+    [GMON_CHUNK_NOTE] = {0, 1, false},
+    [GMON_CHUNK_COUNTERS] = {11, 6, true},
+    [GMON_CHUNK_OPEN_CALLS] = {4, 10, true},
+    [GMON_CHUNK_TRACE] = {0, 2, false},
+    [GMON_CHUNK_TIMEBASE] = {3, 0, false},
+    [GMON_CHUNK_HITS] = {0, 1, true},
+    [GMON_CHUNK_SPAN] = {6, 0, false},
+    [GMON_CHUNK_WAIT] = {2, 4, false},
+    [GMON_CHUNK_WAITED] = {2, 6, true},
+    [GMON_CHUNK_TIMELINE] = {2, 2, false},
+    [GMON_CHUNK_RECENT_MOMENTS] = {2, 6, true},
+    [GMON_CHUNK_OLDER_MOMENTS] = {2, 6, true},
+    [GMON_CHUNK_LENGTHS] = {3 + 2 * GMON_SLOWEST_PASSES, 2 * GMON_SLOWEST_PASSES + GMON_OCTAVES,
+                            false},
+    [GMON_CHUNK_OCTAVE] = {GMON_OCTAVE_STEPS, 0, false},
 };
 
 static bool is_foreign(const struct gmon_header *header)

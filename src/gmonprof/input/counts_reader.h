@@ -2,13 +2,10 @@
 #ifndef GMONPROF_COUNTS_READER_H
 #define GMONPROF_COUNTS_READER_H
 
-#include "model/profile.h"
-
-typedef struct site *(*site_finder)(void *context, guint32 place, guint64 address);
+#include "input/timeline_reader.h"
 
 /* Returns how many entries were damaged. */
 guint64 counts_read(struct profile *profile, struct process *process,
-                    const struct gmon_header *header, guint32 size, site_finder find_site,
-                    void *context);
+                    struct recording_parts *parts);
 
 #endif

@@ -24,7 +24,7 @@ static guint32 add_under(struct reader *reader, guint32 parent, guint32 site, gu
     guint32 thread = g_array_index(reader->profile->nodes, struct node, parent).thread;
 
     return profile_add_node(reader->profile, (struct node){(guint64)(samples * reader->period),
-                                                           samples, parent, site, thread});
+                                                           samples, parent, site, thread, NULL});
 }
 
 static guint32 find_root(struct reader *reader, guint32 number)

@@ -5,7 +5,9 @@
 #include "input/log_reader.h"
 #include "input/recording_reader.h"
 #include "model/progress.h"
+#include "model/timeline.h"
 #include "model/timings.h"
+#include "model/waits.h"
 
 static bool load_file(struct profile *profile, const char *path, const struct load_options *options,
                       GError **error)
@@ -86,6 +88,8 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
 
     if (!files)
         return NULL;
+    const char *timeline_user = options->timeline_user ?: options->filters.excerpt.asked_by;
+    profile->wants_timeline = options->wants_timeline || timeline_user;
     for (guint i = 0; i < files->len; i++) {
         bool is_loaded = load_file(profile, g_ptr_array_index(files, i), options, error);
         progress_show("reading recordings", is_loaded ? i + 1 : files->len, files->len);
@@ -93,9 +97,15 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
             return NULL;
     }
     warn_of_processes(profile);
-    if (!have_one_unit(profile, error) || !symbolize(profile, &options->symbols, error) ||
+    timeline_align(profile);
+    if (!have_one_unit(profile, error) ||
+        (timeline_user && !timeline_require(profile, timeline_user, error)) ||
+        !symbolize(profile, &options->symbols, error) ||
         !filters_apply(&options->filters, profile, error))
         return NULL;
+    if (options->folds_idle_threads && !options->shows_idle_threads && !options->filters.thread &&
+        !options->filters.focus && options->filters.state == STATE_ANY)
+        waits_fold_idle_threads(profile);
     timings_count_calls(profile);
     return g_steal_pointer(&profile);
 }

@@ -8,6 +8,10 @@
 struct load_options {
     struct filters filters;
     struct symbol_options symbols;
+    const char *timeline_user; /* what fails without one, beside the filters; or null */
+    bool wants_timeline;       /* if there is one */
+    bool folds_idle_threads;   /* unless the filters or the next ask for them */
+    gboolean shows_idle_threads;
 };
 
 /* `paths` is null-terminated. With none, it is the current directory. */

@@ -33,6 +33,7 @@ struct reader {
     GHashTable *threads; /* by offset, their index plus one */
     struct fate *fates;  /* by offset divided by the size of an arc */
     guint32 unknown_thread;
+    guint32 dropped_node;
     guint64 weight_left;
     guint64 damage;
 };
@@ -170,7 +171,8 @@ static guint64 checked_weight(struct reader *reader, guint64 weight)
 static struct fate add_node(struct reader *reader, struct fate parent, guint32 site, guint64 weight,
                             guint32 samples)
 {
-    struct node node = {checked_weight(reader, weight), samples, parent.node, site, parent.thread};
+    struct node node = {
+        checked_weight(reader, weight), samples, parent.node, site, parent.thread, NULL};
 
     return (struct fate){parent.depth + 1, profile_add_node(reader->profile, node), parent.thread};
 }
@@ -200,6 +202,64 @@ static void read_arc(struct reader *reader, const struct gmon_arc *arc)
     }
     reader->fates[slot] = add_node(reader, parent, find_site(reader, arc->place, arc->address)->id,
                                    arc->weight, arc->samples);
+}
+
+static guint32 find_node(void *context, guint32 subject)
+{
+    const struct reader *reader = context;
+
+    if (!subject || subject >= reader->size)
+        return subject ? NO_NODE : reader->dropped_node;
+    struct fate fate = reader->fates[subject / sizeof(struct gmon_arc)];
+    return fate.depth > IS_A_ROOT ? fate.node : NO_NODE;
+}
+
+static const struct wait *read_lock(struct reader *reader, const struct wait *wait,
+                                    const struct gmon_arc *entry)
+{
+    struct module *module =
+        entry->place == GMON_PLACE_NO_MODULE
+            ? profile_generated_module(reader->profile, reader->process)
+            : g_hash_table_lookup(reader->modules,
+                                  GUINT_TO_POINTER(entry->place & ~(guint32)GMON_PLACE_STUB_BIT));
+
+    if (!wait || !module)
+        return NULL;
+    module->has_locks = true;
+    return profile_wait(reader->profile, (struct wait){wait->kind, module, entry->address, NULL});
+}
+
+/* Moves the entry's weight from its stack's node to a new one beside that. */
+static void read_wait(struct reader *reader, const struct gmon_arc *entry)
+{
+    const struct gmon_arc *top = entry;
+    guint32 offset = (guint32)((const char *)entry - (const char *)reader->header);
+    guint32 above = entry->parent < offset && entry->parent % GMON_ALIGNMENT == 0 && entry->parent
+                        ? find_node(reader, entry->parent)
+                        : NO_NODE;
+
+    if (above != NO_NODE)
+        top = (const void *)((const char *)reader->header + entry->parent);
+    guint32 kind = top->place - GMON_PLACE_WAIT;
+    guint32 index = top->address ? find_node(reader, (guint32)top->address) : NO_NODE;
+    const struct wait *wait = kind && kind < GMON_WAIT_KINDS
+                                  ? profile_wait(reader->profile, (struct wait){.kind = kind})
+                                  : NULL;
+    if (top != entry)
+        wait = read_lock(reader, wait, entry);
+    if (!wait || index == NO_NODE) {
+        reader->damage++;
+        return;
+    }
+    struct node *whole = profile_node(reader->profile, index);
+    struct node part = *whole;
+    part.weight = MIN(entry->weight, whole->weight);
+    part.samples = MIN(entry->samples, whole->samples);
+    part.wait = wait;
+    whole->weight -= part.weight;
+    whole->samples -= part.samples;
+    reader->fates[offset / sizeof *entry] =
+        (struct fate){IS_A_ROOT + 1, profile_add_node(reader->profile, part), part.thread};
 }
 
 static void read_definitions(struct reader *reader)
@@ -241,20 +301,30 @@ static void read_last_wait(struct reader *reader)
 
 static void read_entries(struct reader *reader)
 {
+    g_autoptr(GHashTable) traces = g_hash_table_new(NULL, NULL);
+    struct recording_parts parts = {reader->header, reader->size, find_site, find_node,
+                                    reader,         traces,       0};
+
     GMON_FOR_EACH_ENTRY (const struct gmon_arc, arc, GMON_CHUNK_ARCS, reader->header, reader->size)
         read_arc(reader, arc);
+    GMON_FOR_EACH_ENTRY (const struct gmon_arc, entry, GMON_CHUNK_WAITED, reader->header,
+                         reader->size)
+        read_wait(reader, entry);
     if (!reader->header->finished)
         read_last_wait(reader);
-    guint64 damage = counts_read(reader->profile, reader->process, reader->header, reader->size,
-                                 find_site, reader);
+    timeline_read_heading(reader->process, &parts);
+    guint64 damage = counts_read(reader->profile, reader->process, &parts);
     if (reader->program && reader->process->program)
         damage += hits_read(reader->profile, reader->process, reader->program, reader->header,
                             reader->size);
     reader->damage += damage;
     if (reader->header->dropped_weight)
-        add_node(reader, root_for(unknown_thread(reader)), SITE_DROPPED,
-                 reader->header->dropped_weight,
-                 (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32));
+        reader->dropped_node = add_node(reader, root_for(unknown_thread(reader)), SITE_DROPPED,
+                                        reader->header->dropped_weight,
+                                        (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32))
+                                   .node;
+    if (reader->profile->wants_timeline)
+        timeline_read_moments(reader->process, &parts);
 }
 
 /* Shortens the chunk of samples that a cut runs through, so that its whole entries are read. */
@@ -299,6 +369,7 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
                             .threads = threads,
                             .fates = fates,
                             .unknown_thread = NO_NODE,
+                            .dropped_node = NO_NODE,
                             .weight_left = plausible_weight(header)};
 
     reader.process->is_live = is_live;

@@ -1,8 +1,10 @@
 #include "model/filter.h"
 
 #include "model/brevity.h"
+#include "model/timeline.h"
 #include "model/timings.h"
 #include "model/totals.h"
+#include "model/waits.h"
 
 #include <string.h>
 
@@ -20,7 +22,7 @@ struct pattern {
 
 struct sieve {
     guint8 *verdicts; /* by function */
-    bool kept_any;
+    enum state state;
 };
 
 static struct pattern pattern_new(const char *text)
@@ -130,8 +132,27 @@ static bool passes(const struct sieve *sieve, const struct function *innermost, 
            (anywhere & (IS_FOCUSED | IS_IGNORED)) == IS_FOCUSED;
 }
 
-static void sift_nodes(struct sieve *sieve, struct profile *profile)
+static void sift_passes(struct process *process, bool is_by_thread)
 {
+    g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+    const GArray *events = process->timeline.events;
+    GArray *passes = process->timeline.passes;
+    guint kept = 0;
+
+    for (guint i = 0; is_by_thread && i < events->len; i++)
+        g_hash_table_add(threads,
+                         GUINT_TO_POINTER(g_array_index(events, struct event, i).thread_id));
+    for (guint i = 0; process->is_selected && i < passes->len; i++) {
+        const struct pass pass = g_array_index(passes, struct pass, i);
+        if (!is_by_thread || g_hash_table_contains(threads, GUINT_TO_POINTER(pass.thread_id)))
+            g_array_index(passes, struct pass, kept++) = pass;
+    }
+    g_array_set_size(passes, kept);
+}
+
+static void sift_nodes(struct sieve *sieve, struct profile *profile, bool is_by_thread)
+{
+    g_autofree bool *is_kept = g_new(bool, profile->nodes->len);
     g_autofree guint8 *anywhere = g_malloc0(profile->nodes->len);
 
     for (guint i = 0; i < profile->nodes->len; i++) {
@@ -141,12 +162,13 @@ static void sift_nodes(struct sieve *sieve, struct profile *profile)
 
         anywhere[i] =
             judge_site(sieve, site) | (node->parent == NO_NODE ? 0 : anywhere[node->parent]);
-        if (!thread->is_selected || !passes(sieve, site_innermost(site)->function, anywhere[i])) {
-            node->weight = 0;
-            node->samples = 0;
-        }
-        sieve->kept_any |= node->weight > 0;
+        is_kept[i] = thread->is_selected &&
+                     sieve->state != (node->wait ? STATE_RUNNING : STATE_WAITING) &&
+                     passes(sieve, site_innermost(site)->function, anywhere[i]);
     }
+    timeline_keep_nodes(profile, is_kept);
+    for (guint i = 0; i < profile->processes->len; i++)
+        sift_passes(g_ptr_array_index(profile->processes, i), is_by_thread);
 }
 
 /* A counted call is a stack of two frames, and belongs to no thread. So is a range or a branch. */
@@ -161,7 +183,6 @@ static void sift_counts(struct sieve *sieve, GArray *counts, bool is_by_thread)
             passes(sieve, callee, sieve->verdicts[callee->id] | judge_site(sieve, call.from)))
             g_array_index(counts, struct call, kept++) = call;
     }
-    sieve->kept_any |= kept > 0;
     g_array_set_size(counts, kept);
 }
 
@@ -177,33 +198,73 @@ static void sift_timings(struct sieve *sieve, struct profile *profile, bool is_b
             g_array_index(profile->timings, struct timing, kept++) = timing;
     }
     g_array_set_size(profile->timings, kept);
-    sieve->kept_any |= kept > 0;
 }
 
-bool filters_apply(const struct filters *filters, struct profile *profile, GError **error)
+static bool has_states(const struct profile *profile, enum state state, GError **error)
 {
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        profile->weight_before_filters += g_array_index(profile->nodes, struct node, i).weight;
-        profile->samples_before_filters += g_array_index(profile->nodes, struct node, i).samples;
+    for (guint i = 0; state != STATE_ANY && i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        bool is_wall_time = process->header.clock == GMON_CLOCK_WALL;
+        if (!process_has_states(process) && (is_wall_time || state == STATE_WAITING))
+            return FAIL(error, "--state cannot work on %s: %s", process->file,
+                        waits_explain_absence(process));
     }
-    if (!filters->process && !filters->thread && !filters->module && !filters->focus &&
-        !filters->ignore)
-        return true;
+    return true;
+}
 
+static bool has_anything(const struct profile *profile)
+{
+    for (guint32 i = 0; i < profile->nodes->len; i++)
+        if (profile_node(profile, i)->weight)
+            return true;
+    return profile->calls->len || profile->ranges->len || profile->branches->len ||
+           profile->timings->len;
+}
+
+static bool sift(const struct filters *filters, struct profile *profile, GError **error)
+{
     g_autofree guint8 *verdicts = judge_functions(filters, profile);
-    struct sieve sieve = {verdicts, false};
+    struct sieve sieve = {verdicts, filters->state};
+
     if (!select_threads(filters, profile))
         return FAIL(error, "no process matches '%s'; gmonprof report --by process lists them",
                     filters->process);
     profile->module_filter = filters->module;
-    sift_nodes(&sieve, profile);
+    sift_nodes(&sieve, profile, filters->thread);
     sift_counts(&sieve, profile->calls, filters->thread);
     sift_counts(&sieve, profile->ranges, filters->thread);
     sift_counts(&sieve, profile->branches, filters->thread);
     sift_timings(&sieve, profile, filters->thread);
-    return sieve.kept_any || filters->may_keep_nothing ||
-           FAIL(error, "nothing in the profile passes the filters; gmonprof report --by "
-                       "function, module, thread or process lists what there is");
+    return true;
+}
+
+bool filters_apply(const struct filters *filters, struct profile *profile, GError **error)
+{
+    const struct excerpt *excerpt = &filters->excerpt;
+    bool sifts = filters->process || filters->thread || filters->module || filters->focus ||
+                 filters->ignore || filters->state != STATE_ANY;
+    bool cuts = excerpt->asked_by && !filters->leaves_excerpt;
+
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        profile->weight_before_filters += g_array_index(profile->nodes, struct node, i).weight;
+        profile->samples_before_filters += g_array_index(profile->nodes, struct node, i).samples;
+    }
+    if (!has_states(profile, filters->state, error) ||
+        (!filters->may_keep_nothing && !excerpt_is_in_run(excerpt, profile, error)) ||
+        (excerpt->block &&
+         !(profile->shown.block = excerpt_find_block(profile, excerpt->block, error))) ||
+        (sifts && !sift(filters, profile, error)))
+        return false;
+    if (cuts)
+        excerpt_take(excerpt, profile);
+    if (!(sifts || cuts) || filters->may_keep_nothing || has_anything(profile))
+        return true;
+    return FAIL(
+        error,
+        "nothing in the profile passes the filters; gmonprof report --by %s lists what there is",
+        !cuts            ? "function, module, thread or process"
+        : excerpt->block ? "timing"
+                         : "time");
 }
 
 /* Instances of a template and overloads have one name. */

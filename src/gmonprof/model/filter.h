@@ -2,15 +2,20 @@
 #ifndef GMONPROF_FILTER_H
 #define GMONPROF_FILTER_H
 
-#include "model/profile.h"
+#include "model/excerpt.h"
 
-/* Each is a pattern, or null. */
+enum state { STATE_ANY, STATE_RUNNING, STATE_WAITING };
+
+/* Each text is a pattern, or null. */
 struct filters {
     char *process; /* or a pid */
     char *thread;  /* or a thread id */
     char *module;  /* of the innermost frame */
     char *focus;
     char *ignore;
+    enum state state;
+    struct excerpt excerpt;
+    bool leaves_excerpt;   /* to a command that compares it with the whole run */
     bool may_keep_nothing; /* for one side of a comparison, or a run that has just begun */
 };
 

@@ -6,8 +6,13 @@
 
 static void free_process(gpointer data)
 {
-    g_ptr_array_unref(((struct process *)data)->problems);
-    g_free(data);
+    struct process *process = data;
+
+    g_ptr_array_unref(process->problems);
+    g_array_unref(process->timeline.events);
+    g_array_unref(process->timeline.passes);
+    g_array_unref(process->lengths);
+    g_free(process);
 }
 
 static void free_module(gpointer data)
@@ -40,6 +45,19 @@ static gboolean locations_are_equal(gconstpointer first, gconstpointer second)
     return a->function == b->function && a->line == b->line && a->file == b->file;
 }
 
+static guint hash_wait(gconstpointer key)
+{
+    return g_int64_hash(&((const struct wait *)key)->address) ^ ((const struct wait *)key)->kind;
+}
+
+static gboolean waits_are_equal(gconstpointer first, gconstpointer second)
+{
+    const struct wait *a = first;
+    const struct wait *b = second;
+
+    return a->kind == b->kind && a->module == b->module && a->address == b->address;
+}
+
 static struct site *add_site(struct profile *profile, struct site facts)
 {
     facts.id = profile->sites->len;
@@ -68,6 +86,7 @@ struct profile *profile_new(void)
         .modules_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .functions_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .locations = g_hash_table_new_full(hash_location, locations_are_equal, g_free, NULL),
+        .waits = g_hash_table_new_full(hash_wait, waits_are_equal, g_free, NULL),
     };
     for (enum site_kind kind = 0; kind < SITE_KINDS; kind++)
         add_site(profile, (struct site){.kind = kind});
@@ -91,6 +110,7 @@ void profile_free(struct profile *profile)
     g_hash_table_unref(profile->modules_by_key);
     g_hash_table_unref(profile->functions_by_key);
     g_hash_table_unref(profile->locations);
+    g_hash_table_unref(profile->waits);
     g_free(profile);
 }
 
@@ -138,7 +158,9 @@ struct process *profile_add_process(struct profile *profile, const struct gmon_h
                                 .host = "",
                                 .label = "",
                                 .problems = g_ptr_array_new(),
-
+                                .timeline.events = g_array_new(false, false, sizeof(struct event)),
+                                .timeline.passes = g_array_new(false, false, sizeof(struct pass)),
+                                .lengths = g_array_new(false, false, sizeof(struct length_count)),
                                 .is_selected = true};
     g_ptr_array_add(profile->processes, process);
     return process;
@@ -270,6 +292,17 @@ const struct location *profile_location(struct profile *profile, struct location
     if (!kept) {
         kept = g_memdup2(&location, sizeof location);
         g_hash_table_add(profile->locations, kept);
+    }
+    return kept;
+}
+
+const struct wait *profile_wait(struct profile *profile, struct wait wait)
+{
+    struct wait *kept = g_hash_table_lookup(profile->waits, &wait);
+
+    if (!kept) {
+        kept = g_memdup2(&wait, sizeof wait);
+        g_hash_table_add(profile->waits, kept);
     }
     return kept;
 }

@@ -13,9 +13,51 @@
 #define PROFILE_ERROR g_quark_from_static_string("gmonprof")
 #define FAIL(error, ...) (g_set_error(error, PROFILE_ERROR, 0, __VA_ARGS__), false)
 
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* for a rising sort */
+
 #define NS_PER_SECOND 1e9
 #define NO_NODE G_MAXUINT32
 #define NAMELESS_GENERATED_CODE "[generated code]"
+
+/* A sample or a wait. Its time, like a pass's, is that of its end, counted from the run's start. */
+struct event {
+    guint64 time;
+    guint64 length;
+    guint64 weight; /* more than its length if it stands for others that were thinned out */
+    guint32 node;
+    guint32 thread_id; /* 0 if it is of several threads, at times unknown */
+    guint32 samples;
+    guint32 pass; /* the number of the innermost that it is in, or 0 */
+};
+
+/* One pass through a block. */
+struct pass {
+    guint64 time;
+    guint64 length;
+    const struct site *block;
+    guint32 thread_id;
+    guint32 number; /* 0 if it has no event */
+    guint32 outer;
+    bool is_open; /* it never ended */
+};
+
+/* So many passes through a block took about this long. */
+struct length_count {
+    const struct site *block;
+    guint64 length;
+    guint64 count;
+};
+
+/* The arrays are in the order of time, and empty unless the profile `wants_timeline`. */
+struct timeline {
+    bool is_kept;
+    guint64 origin; /* when the process's span starts: on its host's clock, and in its run */
+    guint64 start;
+    guint64 lost_weight;
+    guint32 thinned_level; /* 0 if every event is there */
+    GArray *events;
+    GArray *passes;
+};
 
 struct process {
     struct gmon_header header;
@@ -28,6 +70,8 @@ struct process {
     struct module *generated;        /* stands for all its code that is in no module */
     struct gmon_span span;           /* zero if the recording has none */
     const struct site *last_wait[2]; /* a call that it died in at an unknown time, and its caller */
+    struct timeline timeline;
+    GArray *lengths;
     guint64 untimed_calls;
     double hook_ns;          /* that was taken out of the timings for each entry and each exit */
     guint32 parts;           /* of a port's profile, that have been read */
@@ -58,6 +102,7 @@ struct module {
     struct binary *binary; /* set by symbolize */
     bool is_lost;          /* its file was not found, so none of its code has a name */
     bool is_pure_go;
+    bool has_locks;
 };
 
 struct function {
@@ -92,13 +137,22 @@ struct site {
     guint location_count;
 };
 
-/* A node comes after its parent. */
+/* What was waited for. Equal ones are the same pointer. */
+struct wait {
+    enum gmon_wait_kind kind;
+    const struct module *module; /* that holds the lock, or the process's generated one; or null */
+    guint64 address;
+    const char *lock_name; /* set by symbolize */
+};
+
+/* A node comes after its parent. Each kind of wait of a stack has a node of its own. */
 struct node {
     guint64 weight; /* of the stacks that end here */
     guint32 samples;
     guint32 parent;
     guint32 site;
     guint32 thread;
+    const struct wait *wait; /* null if it ran */
 };
 
 /* A counted call, a taken branch, or a run of instructions. */
@@ -108,6 +162,8 @@ struct call {
     const struct site *to;
     guint64 count;
 };
+
+enum { PERCENTILES = 3 }; /* the median, the 95th and the 99th */
 
 /* A timed function, a trace block or a trace point, in one thread or more. Times are elapsed ones.
  */
@@ -119,6 +175,9 @@ struct timing {
     guint64 total;
     guint64 self;
     guint64 longest;
+    guint64 percentiles[PERCENTILES]; /* set by timings_joined; 0 if unknown */
+    bool has_lengths;                 /* the process's `lengths` hold its passes */
+    bool lacks_self;
 };
 
 struct profile {
@@ -136,11 +195,26 @@ struct profile {
     guint64 weight_before_filters;
     guint64 samples_before_filters;
     const char *module_filter; /* null for none */
+    bool wants_timeline;
+    struct {
+        guint64 from;
+        guint64 to;
+        const char *block; /* or null */
+        bool is_narrowed;
+        bool lacks_counts;    /* that the whole run has */
+    } shown;                  /* the part of the run that the filters keep */
+    double effective_samples; /* set if the weights were made again from events */
+    struct {
+        guint threads;
+        guint64 weight;
+        enum gmon_wait_kind chief_wait;
+    } idle; /* that were folded away */
 
     GStringChunk *strings;
     GHashTable *modules_by_key;
     GHashTable *functions_by_key;
     GHashTable *locations;
+    GHashTable *waits;
 };
 
 struct profile *profile_new(void);
@@ -176,6 +250,23 @@ struct site *profile_trace_site(struct profile *profile, const char *name, const
 struct function *profile_function(struct profile *profile, const struct function *facts,
                                   const char *scope);
 const struct location *profile_location(struct profile *profile, struct location location);
+const struct wait *profile_wait(struct profile *profile, struct wait wait);
+
+static inline struct node *profile_node(const struct profile *profile, guint32 index)
+{
+    return &g_array_index(profile->nodes, struct node, index);
+}
+
+static inline struct thread *profile_thread_of(const struct profile *profile, guint32 node)
+{
+    return g_ptr_array_index(profile->threads, profile_node(profile, node)->thread);
+}
+
+/* Released recordings have no span, and do not tell running from waiting. */
+static inline bool process_has_states(const struct process *process)
+{
+    return process->header.clock == GMON_CLOCK_WALL && process->span.start;
+}
 
 static inline bool process_counts_instructions(const struct process *process)
 {

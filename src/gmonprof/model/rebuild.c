@@ -1,11 +1,12 @@
 #include "model/rebuild.h"
 
+#include "model/rebuild_timeline.h"
 #include "model/timings.h"
 #include "traces.h"
 
 #include <string.h>
 
-enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32, ARCS_PER_TIMING = 32 };
+enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32, ARCS_PER_TIMING = 40 };
 
 static const enum gmon_counter_kind counted_kinds[] = {GMON_COUNTER_CALL, GMON_COUNTER_RANGE,
                                                        GMON_COUNTER_BRANCH};
@@ -25,17 +26,9 @@ struct builder {
     struct gmon_table table;
     struct gmon_counters *counters;
     GHashTable *offsets; /* of modules and threads */
+    struct gmon_table waits;
+    GHashTable *blocks; /* their counters, by site */
 };
-
-static const struct node *node_at(const struct profile *profile, guint index)
-{
-    return &g_array_index(profile->nodes, struct node, index);
-}
-
-static const struct thread *thread_of(const struct profile *profile, guint node)
-{
-    return g_ptr_array_index(profile->threads, node_at(profile, node)->thread);
-}
 
 static GArray *find_spans(const struct profile *profile, const struct module *program)
 {
@@ -47,7 +40,7 @@ static GArray *find_spans(const struct profile *profile, const struct module *pr
         span.first_node = span.end_node;
         span.first_timing = span.end_timing;
         while (span.end_node < profile->nodes->len &&
-               thread_of(profile, span.end_node)->process == span.process)
+               profile_thread_of(profile, span.end_node)->process == span.process)
             span.end_node++;
         for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++) {
             const GArray *counts = profile_counts(profile, counted_kinds[k]);
@@ -108,42 +101,65 @@ static struct gmon_frame frame_of(struct builder *builder, const struct site *si
 static uint32_t add_arc(struct builder *builder, guint index, guint32 parent)
 {
     const struct profile *profile = builder->profile;
-    const struct node *node = node_at(profile, index);
+    const struct node *node = profile_node(profile, index);
     const struct gmon_frame frame = frame_of(builder, profile_site_at(profile, node->site));
 
     if (node->parent == NO_NODE) {
-        const struct gmon_frame root = {place_thread(builder, thread_of(profile, index)),
+        const struct gmon_frame root = {place_thread(builder, profile_thread_of(profile, index)),
                                         GMON_PLACE_THREAD};
         parent = gmon_table_child(&builder->table, 0, &root);
     }
     return parent ? gmon_table_child(&builder->table, parent, &frame) : 0;
 }
 
-static void add_span(struct builder *builder, const struct span *span)
+/* Returns the entry that has its weight: for a wait, not its arc. */
+static guint32 add_wait(struct builder *builder, const struct node *node, guint32 arc)
+{
+    const struct wait *wait = node->wait;
+    guint32 entry = wait && arc
+                        ? gmon_table_child(&builder->waits, 0,
+                                           &(struct gmon_frame){arc, GMON_PLACE_WAIT + wait->kind})
+                        : 0;
+
+    if (entry && wait->module)
+        entry = gmon_table_child(
+                    &builder->waits, entry,
+                    &(struct gmon_frame){wait->address, place_module(builder, wait->module)})
+                    ?: entry;
+    if (entry)
+        gmon_table_charge(&builder->waits, entry, node->weight, node->samples);
+    return entry ?: arc;
+}
+
+/* Returns what each node has become, to g_free. */
+static guint32 *add_span(struct builder *builder, const struct span *span)
 {
     const guint first = span->first_node;
     g_autofree bool *is_needed = g_new0(bool, span->end_node - first);
     g_autofree guint32 *arcs = g_new0(guint32, span->end_node - first);
+    guint32 *subjects = g_new0(guint32, span->end_node - first);
 
     for (guint i = span->end_node; i-- > first;) {
-        const struct node *node = node_at(builder->profile, i);
+        const struct node *node = profile_node(builder->profile, i);
         is_needed[i - first] |= node->weight && node->site != SITE_DROPPED;
         if (node->parent != NO_NODE)
             is_needed[node->parent - first] |= is_needed[i - first];
     }
     for (guint i = first; i < span->end_node; i++) {
-        const struct node *node = node_at(builder->profile, i);
+        const struct node *node = profile_node(builder->profile, i);
         if (is_needed[i - first])
             arcs[i - first] =
                 add_arc(builder, i, node->parent == NO_NODE ? 0 : arcs[node->parent - first]);
         gmon_table_charge(&builder->table, arcs[i - first], node->weight, node->samples);
+        subjects[i - first] = add_wait(builder, node, arcs[i - first]);
     }
+    return subjects;
 }
 
 /* Each has a key of its own, so none is joined with another. */
-static void add_counter(struct builder *builder, enum gmon_counter_kind kind, const void *key,
-                        const struct gmon_frame ends[2], struct gmon_amounts amounts,
-                        guint64 longest)
+static struct gmon_counter *add_counter(struct builder *builder, enum gmon_counter_kind kind,
+                                        const void *key, const struct gmon_frame ends[2],
+                                        struct gmon_amounts amounts, guint64 longest)
 {
     struct gmon_counter *counter =
         gmon_counters_add(builder->counters, kind, (uintptr_t)key, 0, ends);
@@ -152,6 +168,7 @@ static void add_counter(struct builder *builder, enum gmon_counter_kind kind, co
         counter->amounts = amounts;
         counter->longest = longest;
     }
+    return counter;
 }
 
 static void add_counts(struct builder *builder, const struct span *span)
@@ -175,9 +192,17 @@ static void add_counts(struct builder *builder, const struct span *span)
                 &builder->arena,
                 &(struct gmon_site){function->name, function->file, function->line, 0},
                 timing->kind);
-        add_counter(builder, timing->kind, timing, ends,
-                    (struct gmon_amounts){timing->calls, timing->total, timing->self},
-                    timing->longest);
+        /* One counter holds the histogram of all a block's threads. */
+        struct gmon_counter *same = g_hash_table_lookup(builder->blocks, timing->site);
+        struct gmon_amounts amounts = same ? same->amounts : (struct gmon_amounts){0};
+        amounts = (struct gmon_amounts){amounts.calls + timing->calls,
+                                        amounts.total + timing->total, amounts.self + timing->self};
+        bool is_block = timing->kind == GMON_COUNTER_BLOCK;
+        struct gmon_counter *counter =
+            add_counter(builder, timing->kind, is_block ? (const void *)timing->site : timing, ends,
+                        amounts, MAX(timing->longest, same ? same->longest : 0));
+        if (is_block)
+            g_hash_table_insert(builder->blocks, (gpointer)timing->site, counter);
     }
 
     struct gmon_timebase *timebase = span->first_timing < span->end_timing
@@ -233,11 +258,12 @@ static guint64 size_of_modules(const struct profile *profile)
     return size;
 }
 
-/* A node needs an arc, and at worst a thread with a root of its own. */
+/* A node needs an arc, and at worst two for its wait and a thread with a root of its own. */
 static guint64 size_of_span(const struct span *span)
 {
     const struct process *process = span->process;
-    guint64 size = SLACK + strlen(process->command) + strlen(process->host);
+    guint64 size = SLACK + rebuild_timeline_size(process) * 8 / 7 + strlen(process->command) +
+                   strlen(process->host);
 
     for (guint i = 0; i < process->problems->len; i++)
         size += NOTE_OVERHEAD + strlen(g_ptr_array_index(process->problems, i));
@@ -245,7 +271,7 @@ static guint64 size_of_span(const struct span *span)
                       (guint64)(span->end_timing - span->first_timing) * ARCS_PER_TIMING;
     for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++)
         entries += span->end_count[k] - span->first_count[k];
-    return size + entries * 4 * sizeof(struct gmon_arc);
+    return size + entries * 6 * sizeof(struct gmon_arc);
 }
 
 static bool build(const struct profile *profile, const struct span *spans, guint count,
@@ -260,15 +286,24 @@ static bool build(const struct profile *profile, const struct span *spans, guint
     g_autofree struct gmon_counters *counters = g_new(struct gmon_counters, 1);
     g_autofree guint8 *memory = g_malloc0(capacity);
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
-    struct builder builder = {profile, spans->process->program, {.base = memory}, {0}, counters,
-                              offsets};
+    g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
+    struct builder builder = {profile,
+                              spans->process->program,
+                              {.base = memory},
+                              {0},
+                              counters,
+                              offsets,
+                              {.arena = &builder.arena, .holds_waits = true},
+                              blocks};
     *counters = (struct gmon_counters){.base = memory, .arena = &builder.arena};
     builder.table.arena = &builder.arena;
     gmon_recording_init(&builder.arena, (guint32)capacity);
     describe(&builder, spans->process);
     for (guint i = 0; i < count; i++) {
-        add_span(&builder, &spans[i]);
+        g_autofree guint32 *subjects = add_span(&builder, &spans[i]);
         add_counts(&builder, &spans[i]);
+        if (count == 1 && profile->wants_timeline)
+            rebuild_timeline(&builder.arena, spans->process, subjects, spans->first_node, blocks);
     }
 
     struct gmon_header *header = gmon_arena_header(&builder.arena);

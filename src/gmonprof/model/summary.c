@@ -27,7 +27,7 @@ static void add_threads(struct summary *summary, const struct profile *profile,
                         const guint64 *weights)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool is_whole = summary->weight == summary->unfiltered_weight;
+    bool is_whole = summary->weight + profile->idle.weight == summary->unfiltered_weight;
 
     for (guint i = 0; i < profile->threads->len; i++) {
         const struct thread *thread = g_ptr_array_index(profile->threads, i);
@@ -56,6 +56,7 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
         is_cut[i] = node->site == SITE_CUT || (node->parent != NO_NODE && is_cut[node->parent]);
         summary->weight += node->weight;
         summary->samples += node->samples;
+        summary->waiting_weight += node->wait ? node->weight : 0;
         summary->cut_weight += is_cut[i] ? node->weight : 0;
         summary->cut_samples += is_cut[i] ? node->samples : 0;
         thread_weights[node->thread] += node->site == SITE_DROPPED ? 0 : node->weight;
@@ -70,7 +71,9 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
         squares +=
             ((const struct process *)g_ptr_array_index(profile->processes, i))->pooling_variance *
             sampled / (double)MAX(summary->unfiltered_weight, 1);
-    summary->effective_samples = squares > 0 ? sampled * sampled / squares : 0;
+    summary->effective_samples = profile->effective_samples > 0 ? profile->effective_samples
+                                 : squares > 0                  ? sampled * sampled / squares
+                                                                : 0;
     add_threads(summary, profile, thread_weights);
 }
 
@@ -113,7 +116,8 @@ static void add_runs(struct summary *summary, const struct profile *profile)
         summary->elapsed += excess(run->end, run->start);
         summary->unrecorded_earlier += excess(run->whole_first_cpu_time, run->first_cpu_time);
     }
-    if (!g_hash_table_size(runs)) /* a port's, an emulator's or an older writer's */
+    summary->has_elapsed = g_hash_table_size(runs);
+    if (!summary->has_elapsed) /* a port's, an emulator's or an older writer's */
         summary->elapsed = summary->available;
 }
 
@@ -149,14 +153,13 @@ static void doubt_short_processes(struct summary *summary, const struct profile 
 static void add_processes(struct summary *summary, const struct profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    guint64 cpu_time = 0;
     guint64 whole_runs = 0;
 
     for (guint i = 0; i < profile->processes->len; i++) {
         const struct process *process = g_ptr_array_index(profile->processes, i);
         const struct gmon_header *header = &process->header;
 
-        cpu_time += header->cpu_time;
+        summary->cpu_time += header->cpu_time;
         whole_runs += header->is_first ? header->cpu_time + header->children_cpu_time : 0;
         summary->estimated_weight += header->estimated_weight;
         add_on_ticks(summary, process, -(double)header->estimated_weight, 0);
@@ -166,6 +169,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->dropped_calls += header->dropped_calls;
         summary->untimed_calls += process->untimed_calls;
         summary->is_wall_time |= header->clock == GMON_CLOCK_WALL;
+        summary->has_states &= process_has_states(process);
         summary->was_slowed |= header->was_slowed;
         summary->was_crowded |= header->was_crowded;
         summary->counts_instructions = process_counts_instructions(process);
@@ -183,7 +187,7 @@ static void add_processes(struct summary *summary, const struct profile *profile
             summary->main_process = process;
     }
     guint64 accounted = summary->unfiltered_weight + summary->paused_weight;
-    summary->available = summary->is_wall_time ? accounted : MAX(cpu_time, accounted);
+    summary->available = summary->is_wall_time ? accounted : MAX(summary->cpu_time, accounted);
     summary->unrecorded_children =
         summary->is_wall_time ? 0 : excess(whole_runs, summary->available);
     summary->sampled_weight = excess(summary->unfiltered_weight, summary->estimated_weight);
@@ -192,9 +196,11 @@ static void add_processes(struct summary *summary, const struct profile *profile
 struct summary summary_of(const struct profile *profile)
 {
     struct summary summary = {
+        .profile = profile,
         .unfiltered_weight = profile->weight_before_filters,
         .unfiltered_samples = profile->samples_before_filters,
         .is_exact = true,
+        .has_states = true,
     };
 
     for (guint i = 0; i < profile->functions->len; i++)

@@ -7,8 +7,10 @@
 #define ERRORS_IN_A_MARGIN 1.96
 
 struct summary {
+    const struct profile *profile;
     guint64 weight; /* after the filters */
     guint64 samples;
+    guint64 waiting_weight;
     guint64 cut_weight;
     guint64 cut_samples;
     guint64 doubtful_weight;  /* that samples in step with the program may have misplaced */
@@ -21,6 +23,7 @@ struct summary {
     guint64 unfiltered_weight;
     guint64 available; /* the time that there was to sample */
     guint64 elapsed;   /* from each run's start to its end */
+    guint64 cpu_time;
     guint64 unfiltered_samples;
     guint64 sampled_weight;
     guint64 estimated_weight;
@@ -41,7 +44,9 @@ struct summary {
     const struct process *main_process;
     const struct process *hung_process; /* one that has a last_wait */
     bool is_wall_time;
-    bool was_slowed; /* to keep within the library's budget */
+    bool has_states;  /* running and waiting */
+    bool has_elapsed; /* and does not just take it to be the available time */
+    bool was_slowed;  /* to keep within the library's budget */
     bool was_crowded;
     bool counts_instructions;
     bool is_exact;       /* every instruction was counted */

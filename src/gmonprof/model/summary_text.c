@@ -3,6 +3,7 @@
 #include "model/advice.h"
 #include "model/summary.h"
 #include "model/text.h"
+#include "model/waits.h"
 
 /* Smaller amounts are not worth a sentence. */
 static const double NOTABLE_SHARE = 0.005;
@@ -49,6 +50,12 @@ static char *describe_totals(const struct summary *summary)
         g_string_append_printf(line, "; %s process%s, %s thread%s", processes,
                                summary->processes == 1 ? "" : "es", threads,
                                summary->threads == 1 ? "" : "s");
+    g_autofree char *elapsed = text_duration((double)summary->elapsed);
+    g_autofree char *cpu_time = text_duration((double)summary->cpu_time);
+    if (summary->has_elapsed && summary->has_stacks)
+        g_string_append_printf(line, "; %s elapsed", elapsed);
+    if (summary->has_states)
+        g_string_append_printf(line, ", %s of CPU time", cpu_time);
     return g_string_free(line, false);
 }
 
@@ -172,6 +179,41 @@ static void describe_coverage(const struct summary *summary, GPtrArray *lines)
                                                summary->killed_processes));
 }
 
+/* Less than a tenth of a second is starting and ending. */
+static void point_to_wall_clock(const struct summary *summary, GPtrArray *lines)
+{
+    enum { LEAST_WAITING_NS = 100000000 };
+    guint64 used = summary->available + summary->unrecorded_children + summary->unrecorded_earlier;
+
+    if (!summary->is_wall_time && summary->has_stacks && summary->elapsed > 2 * used &&
+        summary->elapsed > used + LEAST_WAITING_NS)
+        g_ptr_array_add(
+            lines, g_strdup_printf("it was off the CPU for %.0f%% of the run, which is not shown; "
+                                   "gmonprof record --clock wall shows what it waited for",
+                                   100 - percent(used, summary->elapsed)));
+}
+
+static void describe_selection(const struct summary *summary, GPtrArray *lines)
+{
+    const struct profile *profile = summary->profile;
+    guint64 kept = summary->weight + profile->idle.weight;
+    g_autofree char *from = text_instant(profile->shown.from);
+    g_autofree char *to = text_instant(profile->shown.to);
+    g_autofree char *part = g_strdup_printf(", from %s to %s", from, to);
+    g_autofree char *idle = text_duration((double)profile->idle.weight);
+
+    if (kept != summary->unfiltered_weight)
+        g_ptr_array_add(
+            lines, g_strdup_printf("the filters keep %.1f%% of the profile%s; shares are of that",
+                                   percent(kept, summary->unfiltered_weight),
+                                   profile->shown.is_narrowed ? part : ""));
+    if (profile->idle.threads)
+        g_ptr_array_add(lines, g_strdup_printf("%u threads only idled, for %s more (mostly: %s); "
+                                               "--idle shows them",
+                                               profile->idle.threads, idle,
+                                               waits_kind_name(profile->idle.chief_wait)));
+}
+
 char **summary_describe(const struct summary *summary)
 {
     GPtrArray *lines = g_ptr_array_new();
@@ -183,10 +225,8 @@ char **summary_describe(const struct summary *summary)
         describe_coverage(summary, lines);
     else
         g_ptr_array_add(lines, g_strdup("a gmon.out holds no stacks, so total time is self time"));
-    if (summary->weight != summary->unfiltered_weight)
-        g_ptr_array_add(
-            lines, g_strdup_printf("the filters keep %.1f%% of the profile; shares are of that",
-                                   percent(summary->weight, summary->unfiltered_weight)));
+    point_to_wall_clock(summary, lines);
+    describe_selection(summary, lines);
     g_ptr_array_add(lines, NULL);
     return (char **)g_ptr_array_free(lines, false);
 }

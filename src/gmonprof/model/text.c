@@ -1,6 +1,5 @@
 #include "model/text.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 static bool is_unsafe(gunichar character)
@@ -49,6 +48,30 @@ char *text_duration(double nanoseconds)
     if (size >= 1e3)
         return g_strdup_printf("%.1f us", nanoseconds / 1e3);
     return size > 0 ? g_strdup_printf("%.0f ns", nanoseconds) : g_strdup("0");
+}
+
+char *text_instant(guint64 nanoseconds)
+{
+    return g_strdup_printf("%.3f s", (double)nanoseconds / 1e9);
+}
+
+bool text_parse_duration(const char *text, guint64 *nanoseconds)
+{
+    static const struct {
+        const char *name;
+        double size;
+    } units[] = {{"", 1e9},   {"s", 1e9}, {"sec", 1e9},  {"ms", 1e6}, {"us", 1e3},  {"µs", 1e3},
+                 {"μs", 1e3}, {"ns", 1},  {"min", 60e9}, {"m", 60e9}, {"h", 3600e9}};
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    g_autofree char *unit = g_strstrip(g_strdup(end));
+
+    for (gsize i = 0; end > text && number >= 0 && i < G_N_ELEMENTS(units); i++)
+        if (!g_ascii_strcasecmp(unit, units[i].name) && number * units[i].size < 1e18) {
+            *nanoseconds = (guint64)(number * units[i].size + 0.5);
+            return true;
+        }
+    return false;
 }
 
 char *text_magnitude(guint64 count)

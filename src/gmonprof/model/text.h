@@ -1,8 +1,9 @@
-/* Users' text, made fit to show. Each function returns a string to g_free. */
+/* Users' text, made fit to show. Each string that is returned is to g_free. */
 #ifndef GMONPROF_TEXT_H
 #define GMONPROF_TEXT_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_make_safe(const char *bytes);
@@ -11,6 +12,12 @@ char *text_hex(const guint8 *bytes, gsize size);
 
 /* A time in the unit that suits it. */
 char *text_duration(double nanoseconds);
+
+/* A time in a run, in seconds, to the millisecond. */
+char *text_instant(guint64 nanoseconds);
+
+/* A number and a unit, or a number of seconds. */
+bool text_parse_duration(const char *text, guint64 *nanoseconds);
 
 /* Such as 12.3 M. */
 char *text_magnitude(guint64 count);

@@ -7,7 +7,58 @@ static int in_order(gconstpointer first, gconstpointer second)
     const struct timing *a = first;
     const struct timing *b = second;
 
-    return (int)a->kind - (int)b->kind ?: (a->self < b->self) - (a->self > b->self) ?: (a->calls < b->calls) - (a->calls > b->calls);
+    return ORDER(a->kind, b->kind) ?: ORDER(b->lacks_self ? b->total : b->self, a->lacks_self ? a->total : a->self) ?: ORDER(b->calls, a->calls);
+}
+
+static const struct function *block_of(const struct length_count *entry)
+{
+    return entry->block->locations[0]->function;
+}
+
+static int by_block_and_length(gconstpointer first, gconstpointer second)
+{
+    const struct length_count *a = first;
+    const struct length_count *b = second;
+
+    return ORDER(block_of(a)->id, block_of(b)->id) ?: ORDER(a->length, b->length);
+}
+
+guint64 timings_percentile(const struct length_count *sorted, guint count, double share)
+{
+    double passes = 0;
+    guint at = 0;
+
+    for (guint i = 0; i < count; i++)
+        passes += (double)sorted[i].count;
+    double below = (double)sorted->count;
+    while (below < share * passes && at + 1 < count)
+        below += (double)sorted[++at].count;
+    return sorted[at].length;
+}
+
+/* `rows` are the places in `joined`, plus one, by function. */
+static void add_percentiles(const struct profile *profile, GArray *joined, const guint *rows)
+{
+    static const double shares[PERCENTILES] = {0.5, 0.95, 0.99};
+    g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(struct length_count));
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        g_array_append_vals(lengths, process->lengths->data,
+                            process->is_selected ? process->lengths->len : 0);
+    }
+    g_array_sort(lengths, by_block_and_length);
+    const struct length_count *all = (const void *)lengths->data;
+    for (guint first = 0, end = 0; first < lengths->len; first = end) {
+        guint row = rows[block_of(&all[first])->id];
+        struct timing *timing = row ? &g_array_index(joined, struct timing, row - 1) : NULL;
+
+        while (end < lengths->len && block_of(&all[end]) == block_of(&all[first]))
+            end++;
+        for (gsize i = 0; timing && timing->has_lengths && i < PERCENTILES; i++)
+            timing->percentiles[i] = MAX(
+                MIN(timings_percentile(all + first, end - first, shares[i]), timing->longest), 1);
+    }
 }
 
 GArray *timings_joined(const struct profile *profile)
@@ -28,7 +79,10 @@ GArray *timings_joined(const struct profile *profile)
         sum->total += timing->total;
         sum->self += timing->self;
         sum->longest = MAX(sum->longest, timing->longest);
+        sum->has_lengths &= timing->has_lengths;
+        sum->lacks_self |= timing->lacks_self;
     }
+    add_percentiles(profile, joined, rows);
     g_array_sort(joined, in_order);
     return joined;
 }

@@ -17,6 +17,9 @@ static inline double timing_mean(const struct timing *timing)
     return timing->calls ? (double)timing->total / (double)timing->calls : 0;
 }
 
+/* The length that this share of the passes do not exceed. `count` is not 0. */
+guint64 timings_percentile(const struct length_count *sorted, guint count, double share);
+
 /* A sentence on those of `joined` that are shorter than their hooks, or null. To g_free. */
 char *timings_caution(const GArray *joined);
 

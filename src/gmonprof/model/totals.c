@@ -49,6 +49,8 @@ static void add_step(const struct step *step, void *context)
     struct total *total = total_of_frame(context, step);
 
     total->self += step->self;
+    total->self_waiting += step->self_waiting;
+    total->total_waiting += total->open_frames ? 0 : step->total_waiting;
     total->samples += step->samples;
     inclusive_add(&total->total, &total->open_frames, step);
 }

@@ -10,7 +10,9 @@ struct total {
     const void *subject; /* a function, a module's name, a thread, a process or a location */
     const char *name;
     guint64 self;
-    guint64 total; /* a recursive stack counts once */
+    guint64 total;        /* a recursive stack counts once */
+    guint64 self_waiting; /* parts of those two */
+    guint64 total_waiting;
     guint64 samples;
     guint open_frames;
 };

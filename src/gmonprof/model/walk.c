@@ -6,6 +6,7 @@ enum { NODES_PER_PROGRESS = 4096 };
 
 struct links {
     guint64 total;
+    guint64 waiting;
     guint32 first_child;
     guint32 next_sibling;
 };
@@ -22,10 +23,12 @@ struct walker {
 static guint32 link_nodes(const struct walker *walker, guint count)
 {
     struct links *links = walker->links;
-    struct links root = {0, NO_NODE, NO_NODE};
+    struct links root = {0, 0, NO_NODE, NO_NODE};
 
     for (guint32 i = 0; i < count; i++)
-        links[i] = (struct links){walker->nodes[i].weight, NO_NODE, NO_NODE};
+        links[i] =
+            (struct links){walker->nodes[i].weight,
+                           walker->nodes[i].wait ? walker->nodes[i].weight : 0, NO_NODE, NO_NODE};
     for (guint32 i = count; i-- > 0;) {
         guint32 parent = walker->nodes[i].parent;
         struct links *above = parent == NO_NODE ? &root : &links[parent];
@@ -33,6 +36,7 @@ static guint32 link_nodes(const struct walker *walker, guint count)
         if (!links[i].total)
             continue;
         above->total += links[i].total;
+        above->waiting += links[i].waiting;
         links[i].next_sibling = above->first_child;
         above->first_child = i;
     }
@@ -46,6 +50,7 @@ static void visit_node(const struct walker *walker, guint32 index, bool is_leavi
     const struct site *site = profile_site_at(profile, node->site);
     struct step step = {.thread = g_ptr_array_index(profile->threads, node->thread),
                         .total = walker->links[index].total,
+                        .total_waiting = walker->links[index].waiting,
                         .is_leaving = is_leaving};
 
     if (node->parent != NO_NODE)
@@ -54,6 +59,7 @@ static void visit_node(const struct walker *walker, guint32 index, bool is_leavi
         step.frame = site->locations[i];
         if (!is_leaving && i + 1 == site->location_count) {
             step.self = node->weight;
+            step.self_waiting = node->wait ? node->weight : 0;
             step.samples = node->samples;
         }
         walker->visit(&step, walker->context);

@@ -11,6 +11,8 @@ struct step {
     const struct location *caller; /* null for an outermost frame */
     guint64 total;                 /* of the stacks that pass through the frame */
     guint64 self;                  /* of those that end in it, like `samples` */
+    guint64 total_waiting;         /* parts of those two */
+    guint64 self_waiting;
     guint32 samples;
     bool is_leaving;
 };

@@ -112,13 +112,20 @@ if (profile.functions.some((fn) => fn.calls))
   });
 
 /** @param {string} title @param {(row: any) => number} key @returns {Column} */
-const elapsedColumn = (title, key) => ({ title, key, text: (row) => (row.kind === "point" ? "" : duration(key(row))) });
+const elapsedColumn = (title, key) => ({
+  title,
+  key: (row) => key(row) ?? -1,
+  text: (row) => (row.kind === "point" || key(row) === undefined ? "" : duration(key(row))),
+});
 
 /** @type {Column[]} */
 const TIMING_COLUMNS = [
   elapsedColumn("Self", (row) => row.self),
   elapsedColumn("Total", (row) => row.total),
   elapsedColumn("Mean", (row) => (row.calls ? row.total / row.calls : 0)),
+  ...(profile.data.timings.some((timing) => timing.percentiles.length) ? ["Median", "95%", "99%"] : []).map(
+    (title, index) => elapsedColumn(title, (row) => row.percentiles[index]),
+  ),
   elapsedColumn("Longest", (row) => row.longest),
   { title: "Calls", key: (row) => row.calls, text: (row) => row.calls.toLocaleString("en") },
   { title: "Name", key: (row) => row.fn.name, style: () => "name" },

@@ -4,7 +4,7 @@
  * @typedef {{name: string, module: string, calls: number, recursive?: number, scopes?: string[], group?: string}} Fn */
 /** @typedef {{samples: number, doubt: number, summary: string[],
  *             functions: [string, string, number, number, string[], string?][],
- *             timings: {function: number}[], nodes: number[], threads: string[],
+ *             timings: {function: number, percentiles: number[]}[], nodes: number[], threads: string[],
  *             isExact: boolean, countsInstructions: boolean}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 

@@ -59,6 +59,12 @@ static void write_json(const struct report *report, enum grouping grouping, cons
         json_weight(json, "total_", summary, total->total);
         json_real(json, "total_percent", 100 * summary_share(summary, total->total));
         json_real(json, "total_error", 100 * summary_margin(summary, total->total));
+        if (summary->has_states) {
+            json_weight(json, "self_running_", summary, total->self - total->self_waiting);
+            json_weight(json, "self_waiting_", summary, total->self_waiting);
+            json_weight(json, "running_", summary, total->total - total->total_waiting);
+            json_weight(json, "waiting_", summary, total->total_waiting);
+        }
         json_close(json);
     }
     json_close(json);
@@ -138,11 +144,13 @@ static void print_table(const struct report *report, enum grouping grouping,
 {
     const struct summary *summary = &report->summary;
     bool has_total = grouping != BY_THREAD && grouping != BY_PROCESS && summary->has_stacks;
-    bool has_total_time = has_total && (!report->screen.width || report->screen.width >= 100);
+    bool has_total_time =
+        has_total && !summary->has_states && (!report->screen.width || report->screen.width >= 100);
     bool has_calls = grouping == BY_FUNCTION && summary->has_calls;
     struct table *table =
         TABLE_NEW("self", "±", summary_amount_title(summary), has_total ? "total" : NULL,
                   has_total ? "±" : NULL, has_total_time ? summary_amount_title(summary) : NULL,
+                  summary->has_states ? "running" : NULL, summary->has_states ? "waiting" : NULL,
                   has_calls ? "calls" : NULL, kinds[grouping].title, kinds[grouping].detail_title);
 
     for (guint i = 0; i < report_rows(report, totals->len); i++) {
@@ -157,6 +165,10 @@ static void print_table(const struct report *report, enum grouping grouping,
         }
         if (has_total_time)
             table_add_weight(table, summary, total->total);
+        if (summary->has_states) {
+            table_add_weight(table, summary, total->total - total->total_waiting);
+            table_add_weight(table, summary, total->total_waiting);
+        }
         if (has_calls)
             add_calls(table, total->subject);
         if (grouping == BY_LINE)

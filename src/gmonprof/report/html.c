@@ -95,7 +95,12 @@ static void write_timings(struct json *json, const GArray *joined)
         json_count(json, "function", timing_function(timing)->id);
         json_text(json, "kind", timing_kind_name(timing));
         json_count(json, "calls", timing->calls);
-        json_count(json, "self", timing->self);
+        if (!timing->lacks_self)
+            json_count(json, "self", timing->self);
+        json_open_array(json, "percentiles");
+        for (gsize k = 0; k < PERCENTILES && timing->percentiles[k]; k++)
+            json_count(json, NULL, timing->percentiles[k]);
+        json_close(json);
         json_count(json, "total", timing->total);
         json_count(json, "longest", timing->longest);
         json_text(json, "place", place);

@@ -52,6 +52,16 @@ void json_summary(struct json *json, const char *key, const struct summary *summ
     json_weight(json, "", summary, summary->weight);
     json_count(json, "samples", summary->samples);
     json_weight(json, "elapsed_", summary, summary->elapsed);
+    if (summary->has_elapsed && summary->has_stacks)
+        json_seconds(json, "cpu_seconds", (double)summary->cpu_time);
+    if (summary->has_states) {
+        json_seconds(json, "running_seconds", (double)(summary->weight - summary->waiting_weight));
+        json_seconds(json, "waiting_seconds", (double)summary->waiting_weight);
+    }
+    if (profile->shown.is_narrowed) {
+        json_seconds(json, "from_seconds", (double)profile->shown.from);
+        json_seconds(json, "to_seconds", (double)profile->shown.to);
+    }
     json_weight(json, "available_", summary, summary->available);
     json_weight(json, "sampled_", summary, summary->sampled_weight);
     json_weight(json, "estimated_", summary, summary->estimated_weight);

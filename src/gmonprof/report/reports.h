@@ -2,6 +2,7 @@
 #ifndef GMONPROF_REPORTS_H
 #define GMONPROF_REPORTS_H
 
+#include "model/excerpt.h"
 #include "model/totals.h"
 #include "model/tree.h"
 #include "report/json_fields.h"
@@ -22,6 +23,19 @@ void report_end(struct report *report);
 void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total);
 void report_tree(const struct report *report, enum tree_shape shape, double least_percent);
 void report_timings(const struct report *report);
+void report_waits(const struct report *report);
+/* "lock" and its name, or another kind. To g_free. */
+char *report_wait_name(const struct wait *wait);
+void report_wait_json(struct json *json, const char *kind_key, const struct wait *wait);
+
+/* A `slice` of 0 is one that gives about twenty rows. Fails if there would be too many. */
+bool report_choose_slice(const struct profile *profile, guint64 *slice, GError **error);
+void report_slices(const struct report *report, guint64 slice);
+
+/* These two list only what is in the excerpt, but judge it by the whole run. */
+void report_spikes(const struct report *report, const struct excerpt *excerpt, bool shows_all);
+void report_slow_passes(const struct report *report, const struct excerpt *excerpt);
+
 /* The part of a diff that is about calls and timings, if either side has any. */
 void report_counted_changes(const struct report *report, const struct profile *old);
 /* Its file and line, or else its module. To g_free. */

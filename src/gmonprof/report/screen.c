@@ -68,11 +68,15 @@ void screen_put(const struct screen *screen, enum style style, const char *text,
 void screen_line(const struct screen *screen, enum style style, const char *text)
 {
     do {
-        guint width = screen->width ? MAX(screen->width, SCREEN_NARROWEST_TEXT) : G_MAXINT;
+        guint width = screen->width
+                          ? MAX(screen->width, SCREEN_NARROWEST_TEXT + screen->indentation) -
+                                screen->indentation
+                          : G_MAXINT;
         const char *end = screen_fit(text, &width);
         const char *space = *end ? memrchr(text, ' ', (gsize)(end - text) + 1) : NULL;
 
         end = space && space > text ? space : end;
+        fprintf(screen->out, "%*s", (int)screen->indentation, "");
         screen_put(screen, style, text, end);
         fputc('\n', screen->out);
         text = end + (*end == ' ');

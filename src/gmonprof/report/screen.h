@@ -24,6 +24,7 @@ struct screen {
     FILE *out;
     guint width; /* 0 for no limit */
     guint height;
+    guint indentation; /* of folded lines */
     bool has_colour;
 };
 

@@ -1,6 +1,7 @@
 #include "symbols/symbolize.h"
 
 #include "model/progress.h"
+#include "model/waits.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/elf_tables.h"
@@ -157,6 +158,35 @@ static void name_module(struct namer *namer, struct module *module)
     }
 }
 
+static const char *name_lock(struct profile *profile, const struct wait *wait)
+{
+    const struct module *module = wait->module;
+    GElf_Off offset = 0;
+    GElf_Sym entry = {0};
+    const char *symbol = module->binary
+                             ? dwfl_module_addrinfo(module->binary->module, wait->address, &offset,
+                                                    &entry, NULL, NULL, NULL)
+                             : NULL;
+
+    if (!module->record)
+        return profile_text(profile, "0x%" G_GINT64_MODIFIER "x", wait->address);
+    if (!symbol || offset >= entry.st_size)
+        return profile_text(profile, "%s+0x%" G_GINT64_MODIFIER "x", module->name, wait->address);
+    g_autofree char *name = symbol_demangle(symbol, false);
+    return offset ? profile_text(profile, "%s+0x%" G_GINT64_MODIFIER "x", name, offset)
+                  : profile_text(profile, "%s", name);
+}
+
+static void name_locks(struct profile *profile)
+{
+    GHashTableIter each;
+
+    waits_refine(profile);
+    g_hash_table_iter_init(&each, profile->waits);
+    for (struct wait *wait; g_hash_table_iter_next(&each, (gpointer *)&wait, NULL);)
+        wait->lock_name = wait->module ? name_lock(profile, wait) : NULL;
+}
+
 bool symbolize(struct profile *profile, const struct symbol_options *options, GError **error)
 {
     g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
@@ -173,9 +203,10 @@ bool symbolize(struct profile *profile, const struct symbol_options *options, GE
     for (guint i = 0; i < profile->modules->len; i++) {
         struct module *module = g_ptr_array_index(profile->modules, i);
         /* The kind of program may be the reason why it has no samples. */
-        if (g_hash_table_size(module->sites) ||
+        if (g_hash_table_size(module->sites) || (module->record && module->has_locks) ||
             (module->record && module->record->is_program && module->first_user->header.is_first))
             name_module(&namer, module);
     }
+    name_locks(profile);
     return true;
 }

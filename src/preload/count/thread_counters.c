@@ -1,6 +1,7 @@
 #include "count/thread_counters.h"
 
 #include "count/cycle_clock.h"
+#include "count/passes.h"
 #include "os/shared_lock.h"
 #include "process/profiling_stage.h"
 #include "process/run.h"
@@ -36,7 +37,7 @@ static struct count_state *find_state(struct gmon_arena *arena, uint32_t *offset
             return NULL;
         made->state.counters.base = arena->base;
         made->state.counters.arena = arena;
-        *offset = made->chunk.offset;
+        gmon_publish(offset, made->chunk.offset);
         has_counters = true;
     }
     return &((struct state_chunk *)gmon_arena_at(arena, *offset))->state;
@@ -118,9 +119,19 @@ bool count_session_start_timers(struct count_session *session)
         uintptr_t high = this_thread->stack_high;
         gmon_stopwatches_init(&state->functions, session->arena, timebase, low, high);
         gmon_stopwatches_init(&state->blocks, session->arena, timebase, low, high);
+        for (unsigned level = 0; level < GMON_STOPWATCH_LEVELS; level++)
+            state->blocks.levels[level].on_close = passes_end;
         state->has_timers = timebase;
     }
     return state->has_timers;
+}
+
+uint32_t count_mark_passes(const struct thread *thread, struct gmon_arena *arena, uint32_t level)
+{
+    uint32_t offset = gmon_observe(&counting_of(thread)->state);
+    const struct state_chunk *chunk = gmon_arena_at(arena, offset);
+
+    return offset ? passes_mark(&chunk->state.blocks.levels[0], level) : 0;
 }
 
 void count_jump(uintptr_t sp, bool is_switch)

@@ -46,6 +46,9 @@ struct gmon_frame count_session_frame(struct count_session *session, uintptr_t a
 /* Gives the session's state its timers. False if it cannot have them. */
 bool count_session_start_timers(struct count_session *session);
 
+/* passes_mark for any thread, from any context. */
+uint32_t count_mark_passes(const struct thread *thread, struct gmon_arena *arena, uint32_t level);
+
 /* The calling thread goes on at `sp`, or if that is 0, its times are only brought up to date. */
 void count_jump(uintptr_t sp, bool is_switch);
 

@@ -12,6 +12,7 @@
 #include "recording/pause.h"
 #include "recording/storage.h"
 #include "recording/thread_names.h"
+#include "recording/timeline.h"
 #include "sample/estimate.h"
 #include "source/chooser.h"
 
@@ -71,6 +72,7 @@ static void clear(struct gmon_arena *arena)
     gmon_counters_reset_all(gmon_arena_header(arena));
     thread_names_reset(arena);
     cpu_totals_restart();
+    timeline_restart();
 }
 
 void control_reset(void)

@@ -10,6 +10,7 @@
 #include "recording/pause.h"
 #include "recording/storage.h"
 #include "recording/thread_names.h"
+#include "recording/timeline.h"
 #include "sample/estimate.h"
 #include "sample/sampler.h"
 #include "source/chooser.h"
@@ -202,6 +203,7 @@ static void forget_recording(void)
     modules_forget_places();
     thread_names_forget_all();
     pause_enter_child();
+    timeline_forget();
     storage_forget();
     cpu_totals_begin();
 }

@@ -12,6 +12,7 @@
  * arch_ticks_in_a_short_sleep about as many of its ticks as make 25 us
  * arch_has_libcs_tls          false if the program has taken the thread pointer, as pure Go does
  * arch_context_register       a register of a context, by libunwind's number
+ * arch_system_call            the one that a context is in or has just left; it reads code
  * arch_entered_from           the context under a handler that is yet to begin, if this is one
  * arch_code_address           a return address without its authentication bits
  * arch_vector_words           the 64-bit words in a scalable vector, or 0 if there are none
@@ -22,6 +23,7 @@
 #ifndef PRELOAD_ARCH_H
 #define PRELOAD_ARCH_H
 
+#include <errno.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,6 +38,13 @@ struct registers {
     uintptr_t sp;
     uintptr_t fp;
     uintptr_t link; /* 0 unless the frame was interrupted and the machine has one */
+};
+
+struct system_call {
+    bool was_interrupted; /* as it waited: it will start again, or has given EINTR */
+    bool has_returned;
+    long number; /* for these two, -1 if the result has taken its place */
+    long arguments[6];
 };
 
 typedef void (*signal_handler)(int, siginfo_t *, void *);

@@ -8,7 +8,13 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { DEFAULT_RATE = 250, DEFAULT_DEPTH = 256, DEFAULT_MEMORY_MIB = 64, WORD_SIZE = 64 };
+enum {
+    DEFAULT_RATE = 250,
+    DEFAULT_DEPTH = 256,
+    DEFAULT_MEMORY_MIB = 64,
+    DEFAULT_TIMELINE_MIB = 16,
+    WORD_SIZE = 64
+};
 
 /* Threads that start before us need the depth. */
 struct settings settings = {.depth = DEFAULT_DEPTH};
@@ -36,7 +42,7 @@ static bool read_word(const char *name, char word[WORD_SIZE])
     return word[0];
 }
 
-static bool read_number(const char *name, uint32_t most, uint32_t *number)
+static bool read_number(const char *name, uint32_t least, uint32_t most, uint32_t *number)
 {
     char word[WORD_SIZE];
     char *end = NULL;
@@ -44,13 +50,13 @@ static bool read_number(const char *name, uint32_t most, uint32_t *number)
     if (!read_word(name, word))
         return false;
     long value = strtol(word, &end, 10);
-    if (!*end && value >= 1 && value <= (long)most) {
+    if (!*end && value >= (long)least && value <= (long)most) {
         *number = (uint32_t)value;
         return true;
     }
     if (complains)
-        SAY(name, "=", word, " is not a whole number from 1 to ", DECIMAL(most), "; using ",
-            DECIMAL(*number));
+        SAY(name, "=", word, " is not a whole number from ", DECIMAL(least), " to ", DECIMAL(most),
+            "; using ", DECIMAL(*number));
     return false;
 }
 
@@ -84,9 +90,11 @@ void settings_read(bool may_complain)
     complains = may_complain;
     settings.rate = DEFAULT_RATE;
     settings.memory_mib = DEFAULT_MEMORY_MIB;
-    settings.rate_was_set = read_number("GMON_HZ", GMON_HIGHEST_RATE, &settings.rate);
-    read_number("GMON_DEPTH", GMON_GREATEST_DEPTH, &settings.depth);
-    read_number("GMON_MEMORY", GMON_MOST_MEMORY_MIB, &settings.memory_mib);
+    settings.timeline_mib = DEFAULT_TIMELINE_MIB;
+    settings.rate_was_set = read_number("GMON_HZ", 1, GMON_HIGHEST_RATE, &settings.rate);
+    read_number("GMON_DEPTH", 1, GMON_GREATEST_DEPTH, &settings.depth);
+    read_number("GMON_MEMORY", 1, GMON_MOST_MEMORY_MIB, &settings.memory_mib);
+    read_number("GMON_TIMELINE", 0, GMON_MOST_TIMELINE_MIB, &settings.timeline_mib);
     settings.clock = read_choice("GMON_CLOCK", TEXTS(GMON_CLOCK_NAMES), GMON_CLOCK_SUMMARY);
     settings.starts_paused =
         read_choice("GMON_START", TEXTS("running", "paused"), "running or paused");

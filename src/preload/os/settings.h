@@ -20,6 +20,7 @@ struct settings {
     uint32_t rate;
     uint32_t depth;
     uint32_t memory_mib;
+    uint32_t timeline_mib;
     bool rate_was_set;
     bool starts_paused;
     bool verbose;

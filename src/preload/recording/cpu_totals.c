@@ -54,6 +54,11 @@ void cpu_totals_begin(void)
     earlier_cpu_time = cpu_time_at_start;
 }
 
+uint64_t cpu_totals_start(void)
+{
+    return monotonic_start;
+}
+
 uint64_t cpu_totals_real_time(uint64_t now)
 {
     return real_start + excess(now, monotonic_start);

@@ -17,6 +17,9 @@ void cpu_totals_restart(void);
 void cpu_totals_update(void);
 void cpu_totals_note_time(uint64_t now);
 
+/* When the span began, on that clock. */
+uint64_t cpu_totals_start(void);
+
 /* Such a time as one since the epoch. */
 uint64_t cpu_totals_real_time(uint64_t now);
 

@@ -14,6 +14,11 @@
 
 enum { SMALLEST_FILE = 16 << 10 };
 
+struct timeline_view {
+    struct gmon_arena arena;
+    struct mapped_file *file;
+};
+
 static struct gmon_header *header_of(const struct mapped_file *file)
 {
     return gmon_arena_header(&file->arena);
@@ -33,36 +38,73 @@ static bool reserve(struct mapped_file *file, uint32_t end)
     return true;
 }
 
-/* Returns an offset, 0 if it is sealed, or -errno. */
-static long advance(struct mapped_file *file, uint32_t size)
+/* Returns an offset, 0 if it is sealed, or -errno. The last `kept_free` bytes are not for it. */
+static long advance(struct mapped_file *file, uint32_t size, uint32_t kept_free)
 {
     struct gmon_header *header = header_of(file);
     uint32_t offset = gmon_observe(&header->used);
+    long error = 0;
 
+    file->claims_in_progress++;
     do {
         uint32_t capacity = __atomic_load_n(&header->capacity, __ATOMIC_SEQ_CST);
-        if ((uint64_t)offset + size > capacity)
-            return capacity ? -EFBIG : 0;
-        if (!reserve(file, offset + size)) {
-            __atomic_compare_exchange_n(&header->capacity, &capacity, file->reserved, false,
-                                        __ATOMIC_SEQ_CST, __ATOMIC_RELAXED);
-            return -ENOSPC;
+        if ((uint64_t)offset + size + kept_free > capacity) {
+            error = capacity ? -EFBIG : 0;
+            offset = 0;
+        } else if (!reserve(file, offset + size)) {
+            error = -ENOSPC;
         }
-    } while (!__atomic_compare_exchange_n(&header->used, &offset, offset + size, false,
+    } while (offset && !error &&
+             !__atomic_compare_exchange_n(&header->used, &offset, offset + size, false,
                                           __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE));
-    return offset;
+    file->claims_in_progress--;
+    return error ?: (long)offset;
+}
+
+static void stop_growing(struct mapped_file *file)
+{
+    uint32_t *capacity = &header_of(file)->capacity;
+    uint32_t before = __atomic_load_n(capacity, __ATOMIC_SEQ_CST);
+
+    gmon_publish(&file->arena.timeline_size, gmon_observe(&file->arena.timeline_used));
+    if (before > file->reserved)
+        __atomic_compare_exchange_n(capacity, &before, file->reserved, false, __ATOMIC_SEQ_CST,
+                                    __ATOMIC_RELAXED);
 }
 
 static uint32_t claim(struct gmon_arena *arena, uint32_t size)
 {
     struct mapped_file *file = (struct mapped_file *)arena;
+    long offset = advance(
+        file, size,
+        (uint32_t)excess(gmon_observe(&arena->timeline_size), gmon_observe(&arena->timeline_used)));
 
-    file->claims_in_progress++;
-    long offset = advance(file, size);
-    file->claims_in_progress--;
+    if (offset == -ENOSPC)
+        stop_growing(file);
     if (offset < 0)
         file->on_full(offset);
     return offset < 0 ? 0 : (uint32_t)offset;
+}
+
+static uint32_t claim_for_timeline(struct gmon_arena *view, uint32_t size)
+{
+    struct mapped_file *file = ((struct timeline_view *)view)->file;
+    uint32_t *used = &file->arena.timeline_used;
+    long offset =
+        __atomic_add_fetch(used, size, __ATOMIC_RELAXED) <= gmon_observe(&file->arena.timeline_size)
+            ? advance(file, size, 0)
+            : 0;
+
+    if (offset <= 0)
+        __atomic_sub_fetch(used, size, __ATOMIC_RELAXED);
+    return offset < 0 ? 0 : (uint32_t)offset;
+}
+
+void *mapped_file_claim_for_timeline(struct mapped_file *file, size_t size)
+{
+    struct timeline_view view = {{.base = file->arena.base, .claim = claim_for_timeline}, file};
+
+    return gmon_chunk_claim(&view.arena, size);
 }
 
 /* A claim that has seen the old capacity may still go through, past the place where the file or

@@ -37,6 +37,9 @@ long mapped_file_create(struct mapped_file *file, const char *path, size_t size)
 /* The same in plain memory, where there can be no file. False if there is none of that either. */
 bool mapped_file_do_without(struct mapped_file *file, size_t size);
 
+/* Like gmon_chunk_claim, from the arena's `timeline_size`. Nobody is told if it fails. */
+void *mapped_file_claim_for_timeline(struct mapped_file *file, size_t size);
+
 /* Gives back address space, down to `size` or a little past what is used. */
 void mapped_file_shrink(struct mapped_file *file, size_t size);
 

@@ -1,9 +1,11 @@
 #include "recording/storage.h"
 
+#include "conventions.h"
 #include "os/message.h"
 #include "os/settings.h"
 #include "os/system_calls.h"
 #include "process/run.h"
+#include "publish.h"
 #include "recording/mapped_file.h"
 
 #include <sys/resource.h>
@@ -15,6 +17,7 @@ enum state { CLOSED, OPENING, OPEN, FAILED };
 enum {
     SMALLEST_MAPPING = 256 << 10,
     ADDRESS_SPACE_PART = 64, /* of RLIMIT_AS */
+    TIMELINE_PART = 256,
 };
 
 static void on_full(long error);
@@ -46,11 +49,23 @@ static void on_full(long error)
                  "; new stacks are counted as dropped");
 }
 
+static size_t part_of(uint64_t address_space, unsigned part)
+{
+    return address_space / part / LARGEST_PAGE * LARGEST_PAGE;
+}
+
 static size_t size_within(size_t size, uint64_t address_space)
 {
-    uint64_t share = address_space / ADDRESS_SPACE_PART / LARGEST_PAGE * LARGEST_PAGE;
+    uint64_t share = part_of(address_space, ADDRESS_SPACE_PART);
 
     return share >= size ? size : share < SMALLEST_MAPPING ? SMALLEST_MAPPING : share;
+}
+
+static size_t timeline_size_within(uint64_t address_space)
+{
+    uint64_t mib = lesser(settings.timeline_mib, GMON_MOST_MEMORY_MIB - settings.memory_mib);
+
+    return lesser(mib << 20, part_of(address_space, TIMELINE_PART));
 }
 
 static void describe_process(void)
@@ -96,7 +111,9 @@ static bool create(void)
 {
     const struct file_wishes wishes = {run.start_directory, settings.directory, settings.out_prefix,
                                        run.host};
-    size_t size = size_within((size_t)settings.memory_mib << 20, sys_limit(RLIMIT_AS));
+    uint64_t address_space = sys_limit(RLIMIT_AS);
+    size_t for_totals = size_within((size_t)settings.memory_mib << 20, address_space);
+    size_t size = for_totals + timeline_size_within(address_space);
     long error = file_names_choose(&names, &wishes, run.pid, run.image_id)
                      ?: mapped_file_create(&file, names.recording, size);
 
@@ -106,6 +123,7 @@ static bool create(void)
         if (!mapped_file_do_without(&file, size))
             return false;
     }
+    file.arena.timeline_size = (uint32_t)excess(file.size, for_totals);
     describe_process();
     add_span();
     if (run.is_first && file.has_name)
@@ -183,8 +201,22 @@ void storage_set_clock(uint32_t clock)
 
 void storage_fit_address_space(uint64_t limit)
 {
-    if (storage_arena())
-        mapped_file_shrink(&file, size_within(file.size, limit));
+    struct gmon_arena *arena = storage_arena();
+
+    if (!arena)
+        return;
+    size_t for_totals = size_within(file.size - arena->timeline_size, limit);
+    size_t used = gmon_observe(&arena->timeline_used);
+    size_t for_timeline =
+        used + excess(lesser(arena->timeline_size, timeline_size_within(limit)), used);
+    gmon_publish(&arena->timeline_size, (uint32_t)for_timeline);
+    mapped_file_shrink(&file, (for_totals + for_timeline + LARGEST_PAGE - 1) / LARGEST_PAGE *
+                                  LARGEST_PAGE);
+}
+
+void *storage_claim_for_timeline(size_t size)
+{
+    return mapped_file_claim_for_timeline(&file, size);
 }
 
 void storage_seal(bool keep)

@@ -33,6 +33,9 @@ void storage_drop_view(const void *inside);
 
 void storage_set_clock(uint32_t clock);
 
+/* A chunk of an open recording, out of GMON_TIMELINE, or null. */
+void *storage_claim_for_timeline(size_t size);
+
 /* Gives back the address space that the host needs in order to live within `limit`. */
 void storage_fit_address_space(uint64_t limit);
 

@@ -4,6 +4,7 @@
 #include "os/settings.h"
 #include "recording/arc_tables.h"
 #include "recording/thread_names.h"
+#include "sample/charges.h"
 #include "unwind/walk.h"
 
 #include "os/signal_safe.h"
@@ -31,6 +32,7 @@ struct history {
     struct latest latest;
     uint32_t first_arc;
     uint64_t first_shortfall;
+    uint64_t first_time;
 };
 
 struct pool {
@@ -87,6 +89,7 @@ void estimate_note_sample(struct thread *thread, uint32_t arc, uint64_t shortfal
     if (!history->first_arc) {
         history->first_arc = arc;
         history->first_shortfall = shortfall;
+        history->first_time = charges_last_time(thread);
     }
     add_arc(&history->latest, arc);
 }
@@ -136,20 +139,15 @@ bool estimate_try_to_pool(struct thread *thread, struct gmon_arena *arena, uint6
     return true;
 }
 
-static void charge(struct gmon_arena *arena, uint32_t arc, uint64_t weight)
-{
-    arc_tables_charge(arena, arc, weight, 0);
-    if (arc)
-        gmon_recording_count(arena, &gmon_arena_header(arena)->estimated_weight, weight);
-}
-
 /* A period to each of the latest, so that no one stack gets what several samples would have. */
-static void spread(struct gmon_arena *arena, const struct latest *latest, uint64_t weight)
+static void spread(struct thread *thread, struct gmon_arena *arena, const struct latest *latest,
+                   uint64_t weight)
 {
     uint64_t pieces = lesser(weight / settings_period() + 1, KEPT_ARCS);
 
     for (unsigned i = 0; i < pieces; i++)
-        charge(arena, arc_before(latest, i), weight / pieces + (i ? 0 : weight % pieces));
+        charges_add_estimate(thread, arena, arc_before(latest, i),
+                             weight / pieces + (i ? 0 : weight % pieces));
 }
 
 void estimate_place_as_unsampled(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
@@ -160,7 +158,8 @@ void estimate_place_as_unsampled(struct thread *thread, struct gmon_arena *arena
     walker->depth = 1;
     if (thread->routine)
         walk_push_address(walker, arena, (uintptr_t)thread->routine);
-    charge(arena, arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
+    charges_add_estimate(thread, arena,
+                         arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
 }
 
 static void borrow(struct thread *thread, struct gmon_arena *arena, uint64_t weight)
@@ -174,7 +173,8 @@ static void borrow(struct thread *thread, struct gmon_arena *arena, uint64_t wei
         return;
     }
     walker->depth = gmon_arc_frames(arena, arc, walker->frames, walker->most_frames + 2);
-    charge(arena, arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
+    charges_add_estimate(thread, arena,
+                         arc_tables_find(thread, arena, walker->frames, walker->depth), weight);
 }
 
 /* The first sample has only the time before it, and the last would get all that follows. Moving
@@ -191,15 +191,15 @@ void estimate_place(struct thread *thread, struct gmon_arena *arena, uint64_t we
     }
     if (weight > LARGEST_LIKELY_REST * settings_period())
         thread_names_doubt(thread, arena, weight);
-    charge(arena, history->first_arc, for_first);
-    spread(arena, &history->latest, weight - for_first);
+    charges_add_estimate_at(thread, arena, history->first_arc, for_first, history->first_time);
+    spread(thread, arena, &history->latest, weight - for_first);
 }
 
 void estimate_empty_pools(struct gmon_arena *arena)
 {
     for (size_t i = 0; has_pools && i < POOLS; i++)
         if (pools[i].time)
-            spread(arena, &pools[i].latest, atomic_exchange(&pools[i].time, 0));
+            spread(NULL, arena, &pools[i].latest, atomic_exchange(&pools[i].time, 0));
 }
 
 void estimate_forget_all(void)

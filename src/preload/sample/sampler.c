@@ -9,6 +9,7 @@
 #include "recording/storage.h"
 #include "recording/thread_names.h"
 #include "sample/budget.h"
+#include "sample/charges.h"
 #include "sample/estimate.h"
 #include "unwind/walk.h"
 
@@ -102,11 +103,11 @@ static bool skip_if_paused(struct account *account, struct gmon_arena *arena, ui
     return is_paused;
 }
 
-static void charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
-                   uint32_t samples)
+static uint32_t charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc,
+                       uint64_t weight, uint32_t samples)
 {
-    arc_tables_charge(arena, arc, weight, samples);
     account_of(thread)->charged_until += weight;
+    return charges_add(thread, arena, arc, weight, samples);
 }
 
 static const struct walker *capture(struct thread *thread, struct gmon_arena *arena,
@@ -150,8 +151,7 @@ static bool record(struct thread *thread, struct gmon_arena *arena, const struct
     if (!account->was_deferred) {
         uint32_t arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
         account->samples++;
-        charge(thread, arena, arc, weight, 1);
-        estimate_note_sample(thread, arc, shortfall);
+        estimate_note_sample(thread, charge(thread, arena, arc, weight, 1), shortfall);
     }
     uint64_t work = work_since(thread, start);
     budget_spend(thread, now, work);

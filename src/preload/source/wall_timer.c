@@ -10,6 +10,7 @@
 #include "sample/sampler.h"
 #include "source/cpu_timer.h"
 #include "source/handler.h"
+#include "source/off_time.h"
 #include "source/posix_timer.h"
 
 #include "os/signal_safe.h"
@@ -22,14 +23,17 @@ struct wait {
     unsigned nested; /* waits of a signal handler's, or liburing's, which count as this one */
     unsigned cpu_ticks;
     uintptr_t function;
+    struct wait_reason reason;
     uint32_t arc; /* 0 unless its stack was taken as it began */
     uint64_t start;
+    uint64_t cpu_start;
     uint64_t running_start; /* on the clock that stands still during pauses */
     uint64_t timer_left;
 };
 
 struct wall {
     struct posix_timer timer;
+    uint64_t due;
     uint64_t uncounted; /* less than a period of waiting, towards the next sample */
     struct wait wait;
     uintptr_t lone_function;
@@ -51,10 +55,11 @@ static uint64_t fair_period(const struct thread *thread)
     return period;
 }
 
-static void set_timer(const struct thread *thread, uint64_t first)
+static void set_timer(const struct thread *thread, uint64_t now, uint64_t first)
 {
     uint64_t period = fair_period(thread);
 
+    wall_of(thread)->due = now + (first ?: period);
     posix_timer_set(&wall_of(thread)->timer, first ?: period, period, NULL);
 }
 
@@ -73,6 +78,8 @@ static long start_thread(struct thread *thread)
     if (!thread_lock(thread))
         return -EBUSY;
     uint64_t period = fair_period(thread);
+    off_time_start(thread);
+    wall->due = sampler_now(thread) + period;
     long error = cpu_timer.start_thread(thread)
                      ?: posix_timer_start(&wall->timer, thread, CLOCK_MONOTONIC,
                                           wall->wait.is_on ? 0 : period, period);
@@ -92,7 +99,11 @@ static uint64_t take_waited_time(struct thread *thread)
     struct wait *wait = &wall_of(thread)->wait;
     uint64_t now = sampler_now(thread);
     uint64_t time = excess(now, wait->start);
+    uint64_t used = excess(sys_clock(thread_cpu_clock(thread, EXACT_TIME)), wait->cpu_start);
 
+    charges_describe(thread, wait->reason, excess(time, used), time);
+    off_time_leave_out(thread, time, used);
+    wait->cpu_start += used;
     pause_follow_orders();
     uint64_t running_now = pause_running_time(now);
     uint64_t running = lesser(time, excess(running_now, wait->running_start));
@@ -113,6 +124,14 @@ static uint32_t find_lone_arc(struct thread *thread)
     return wall->lone_arc;
 }
 
+static void enter_wait(struct thread *thread)
+{
+    const struct wait *wait = &wall_of(thread)->wait;
+
+    charges_open_wait(thread, wait->arc ?: find_lone_arc(thread), wait->reason, wait->start,
+                      wait->arc);
+}
+
 static void charge_wait(struct thread *thread)
 {
     struct wall *wall = wall_of(thread);
@@ -121,7 +140,7 @@ static void charge_wait(struct thread *thread)
         return;
     uint32_t arc = wall->wait.arc ?: find_lone_arc(thread);
     uint64_t weight = take_waited_time(thread);
-    open_waits_enter(thread, arc, wall->wait.start);
+    enter_wait(thread);
     uint64_t uncounted = wall->uncounted + weight;
     if (sampler_charge(thread, arc, weight, (uint32_t)(uncounted / settings_period())))
         wall->uncounted = uncounted % settings_period();
@@ -141,11 +160,11 @@ static void end_wait(struct thread *thread, bool is_still_there)
     wait->is_on = false;
     open_waits_leave(thread);
     if (posix_timer_is_running(&wall_of(thread)->timer))
-        set_timer(thread, wait->timer_left);
+        set_timer(thread, wait->start, wait->timer_left);
 }
 
 /* The stack is taken first if the budget allows, in case the wait never ends. */
-static void begin_wait(struct thread *thread, uintptr_t function)
+static void begin_wait(struct thread *thread, uintptr_t function, struct wait_reason reason)
 {
     struct wall *wall = wall_of(thread);
     uint64_t left = 0;
@@ -158,16 +177,20 @@ static void begin_wait(struct thread *thread, uintptr_t function)
                  "); the thread is sampled no further");
         return;
     }
-    wall->wait = (struct wait){
-        .is_on = true, .function = function, .start = sampler_now(thread), .timer_left = left};
+    wall->wait = (struct wait){.is_on = true,
+                               .function = function,
+                               .reason = reason,
+                               .start = sampler_now(thread),
+                               .cpu_start = sys_clock(thread_cpu_clock(thread, EXACT_TIME)),
+                               .timer_left = left};
     wall->wait.running_start = pause_running_time(wall->wait.start);
     if (budget_allows_extra(thread, wall->wait.start))
         handler_request_tick(thread, 0);
     else
-        open_waits_enter(thread, find_lone_arc(thread), wall->wait.start);
+        enter_wait(thread);
 }
 
-static void change_wait(uintptr_t function)
+static void change_wait(uintptr_t function, struct wait_reason reason)
 {
     struct thread *thread = this_thread;
 
@@ -179,20 +202,20 @@ static void change_wait(uintptr_t function)
     if (thread_lock(thread)) {
         end_wait(thread, true);
         if (function)
-            begin_wait(thread, function);
+            begin_wait(thread, function, reason);
         thread_unlock(thread);
     }
     sys_restore_signals(mask);
 }
 
-void wall_waits_begin(uintptr_t function)
+void wall_waits_begin(uintptr_t function, struct wait_reason reason)
 {
     struct wait *wait = this_thread ? &wall_of(this_thread)->wait : NULL;
 
     if (wait && wait->is_on)
         wait->nested++;
     else
-        change_wait(function);
+        change_wait(function, reason);
 }
 
 void wall_waits_end(void)
@@ -202,12 +225,12 @@ void wall_waits_end(void)
     if (wait && wait->is_on && wait->nested)
         wait->nested--;
     else
-        change_wait(0);
+        change_wait(0, WAIT_FOR(NONE));
 }
 
 void wall_waits_abandon(void)
 {
-    change_wait(0);
+    change_wait(0, WAIT_FOR(NONE));
 }
 
 static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
@@ -218,11 +241,13 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
         wall->wait.arc = sampler_find_arc(
             thread, &(struct tick){.context = context, .stand_in = wall->wait.function});
         if (wall->wait.is_on)
-            open_waits_enter(thread, wall->wait.arc ?: find_lone_arc(thread), wall->wait.start);
+            enter_wait(thread);
     } else if (posix_timer_sent(&wall->timer, info)) {
-        sampler_take(thread, &(struct tick){.context = context, .is_precise = true});
+        uint64_t now = sampler_now(thread);
+        off_time_describe(thread, context, now, excess(now, wall->due));
+        sampler_take(thread, &(struct tick){.context = context, .now = now, .is_precise = true});
         if (!wall->wait.is_on) /* at a fixed period it could keep step with a loop */
-            set_timer(thread, fair_period(thread) / 2 + chance_below(fair_period(thread)));
+            set_timer(thread, now, fair_period(thread) / 2 + chance_below(fair_period(thread)));
     } else if (wall->wait.is_on && ++wall->wait.cpu_ticks > 1) {
         end_wait(thread, false);
     }

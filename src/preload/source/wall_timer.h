@@ -9,6 +9,7 @@
 #define PRELOAD_WALL_TIMER_H
 
 #include "process/profiling_stage.h"
+#include "source/wait_reasons.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -22,7 +23,7 @@ static inline bool wall_waits_are_timed(void)
 }
 
 /* `function` is shown as the innermost frame. No wait need be on for the second. */
-void wall_waits_begin(uintptr_t function);
+void wall_waits_begin(uintptr_t function, struct wait_reason reason);
 void wall_waits_end(void);
 
 /* Ends all of the thread's, for a jump. */

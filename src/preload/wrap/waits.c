@@ -26,7 +26,7 @@ static void begin_ring_wait(uintptr_t function)
 {
     source_return_sigprof();
     cpu_timer_hold();
-    wall_waits_begin(function);
+    wall_waits_begin(function, WAIT_FOR(FILE_OR_SOCKET));
 }
 
 void wrap_end_wait(uintptr_t function)
@@ -35,9 +35,8 @@ void wrap_end_wait(uintptr_t function)
     cpu_timer_release(wall_waits_are_timed() ? 0 : function);
 }
 
-static long wait_in(any_function next, long a, long b, long c, long d, long e, long f)
+static long finish_wait(any_function next, long a, long b, long c, long d, long e, long f)
 {
-    wall_waits_begin((uintptr_t)next);
     long result = next(a, b, c, d, e, f);
     wall_waits_end();
     return result;
@@ -65,12 +64,14 @@ static long wait_in_ring(any_function next, long a, long b, long c, long d, long
 #define MUST_HOLD(rule, set)                                                                       \
     ((set) ? wrap_note_set(set) : (void)0, wall_waits_are_timed() && (rule))
 
-#define WAITS(name, rule, set)                                                                     \
+#define WAITS(name, rule, set, reason)                                                             \
     WRAPPER(name)                                                                                  \
     {                                                                                              \
         any_function next = NEXT_ANY(name);                                                        \
-        return MUST_HOLD(rule, set) ? wait_in(next, a, b, c, d, e, f)                              \
-                                    : watch(next, a, b, c, d, e, f);                               \
+        if (!MUST_HOLD(rule, set))                                                                 \
+            return watch(next, a, b, c, d, e, f);                                                  \
+        wall_waits_begin((uintptr_t)next, reason);                                                 \
+        return finish_wait(next, a, b, c, d, e, f);                                                \
     }
 
 #define WAITS_IN_RING(name, rule)                                                                  \
@@ -88,9 +89,10 @@ WAITING_CALLS(WAITS, WAITS, NOTHING)
 RING_WAITS(WAITS_IN_RING, WAITS_IN_RING)
 BEFORE(setsockopt, descriptors_note_option(b, c))
 
-#define CASE(name, rule, set)                                                                      \
+#define CASE(name, rule, set, reason)                                                              \
     case SYS_##name:                                                                               \
-        is_wait = MUST_HOLD(rule, set);                                                            \
+        if (MUST_HOLD(rule, set))                                                                  \
+            wait = (reason);                                                                       \
         break;
 
 #define RING_CASE(name, rule)                                                                      \
@@ -100,7 +102,7 @@ BEFORE(setsockopt, descriptors_note_option(b, c))
 
 bool wrap_begin_wait(uintptr_t function, long number, long a, long b, long c, long d, long e)
 {
-    bool is_wait = false;
+    struct wait_reason wait = WAIT_FOR(NONE);
     bool is_ring_wait = false;
 
     switch (number) {
@@ -111,7 +113,7 @@ bool wrap_begin_wait(uintptr_t function, long number, long a, long b, long c, lo
     }
     if (is_ring_wait)
         begin_ring_wait(function);
-    else if (is_wait)
-        wall_waits_begin(function);
-    return is_wait || is_ring_wait;
+    else if (wait.kind)
+        wall_waits_begin(function, wait);
+    return wait.kind || is_ring_wait;
 }

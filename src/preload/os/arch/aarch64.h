@@ -75,6 +75,21 @@ static inline struct registers arch_registers(const mcontext_t *context)
     return (struct registers){context->pc, context->sp, context->regs[29], context->regs[30]};
 }
 
+static inline struct system_call arch_system_call(const mcontext_t *context)
+{
+    const uint32_t supervisor_call = 0xd4000001;
+    const uint32_t *code = (const uint32_t *)context->pc;
+    struct system_call call = {.has_returned = code[-1] == supervisor_call,
+                               .number = (long)context->regs[8]};
+
+    memcpy(call.arguments, context->regs, sizeof call.arguments);
+    call.was_interrupted =
+        call.has_returned ? call.arguments[0] == -EINTR : code[0] == supervisor_call;
+    if (call.has_returned)
+        call.arguments[0] = -1;
+    return call;
+}
+
 static inline const ucontext_t *arch_entered_from(const mcontext_t *context, uintptr_t *signal)
 {
     uintptr_t under = context->sp + ARCH_SIGRETURN_CONTEXT;

@@ -71,6 +71,22 @@ static inline struct registers arch_registers(const mcontext_t *context)
                               .fp = (uintptr_t)context->gregs[REG_RBP]};
 }
 
+/* The instruction leaves the address after it in rcx. */
+static inline struct system_call arch_system_call(const mcontext_t *context)
+{
+    const greg_t *all = context->gregs;
+    bool restarts = all[REG_RCX] == all[REG_RIP] + 2;
+    bool has_returned = all[REG_RCX] == all[REG_RIP];
+
+    if (!(restarts || has_returned) || memcmp((const char *)all[REG_RCX] - 2, "\x0f\x05", 2) != 0)
+        return (struct system_call){0};
+    return (struct system_call){
+        restarts || all[REG_RAX] == -EINTR,
+        has_returned,
+        restarts ? all[REG_RAX] : -1,
+        {all[REG_RDI], all[REG_RSI], all[REG_RDX], all[REG_R10], all[REG_R8], all[REG_R9]}};
+}
+
 static inline const ucontext_t *arch_entered_from(const mcontext_t *context, uintptr_t *signal)
 {
     greg_t under = context->gregs[REG_RSP] + (greg_t)sizeof(void *);

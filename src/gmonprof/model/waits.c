@@ -1,0 +1,188 @@
+#include "model/waits.h"
+
+#include "model/timeline.h"
+
+#include <string.h>
+
+enum { MOST_TELLING_FRAMES = 6, FEWEST_TO_FOLD = 2 };
+
+static const double IDLE_SHARE = 0.98;
+
+/* The first that is in the name of one of the innermost functions tells. */
+static const struct {
+    const char *part;
+    enum gmon_wait_kind kind;
+} clues[] = {
+    {"mutex", GMON_WAIT_LOCK},     {"Mutex", GMON_WAIT_LOCK},        {"rwlock", GMON_WAIT_LOCK},
+    {"RwLock", GMON_WAIT_LOCK},    {"lll_lock", GMON_WAIT_LOCK},     {"mtx_", GMON_WAIT_LOCK},
+    {"cond", GMON_WAIT_CONDITION}, {"Condvar", GMON_WAIT_CONDITION}, {"cnd_", GMON_WAIT_CONDITION},
+    {"sem_", GMON_WAIT_CONDITION}, {"barrier", GMON_WAIT_CONDITION}, {"join", GMON_WAIT_THREAD},
+    {"sleep", GMON_WAIT_SLEEP},
+};
+
+/* These cannot be interrupted, so the kernel's state does not show the call. */
+static const char *const file_calls[] = {"read",     "write",     "sync",     "open",
+                                         "close",    "stat",      "unlink",   "rename",
+                                         "truncate", "fallocate", "getdents", "sendfile"};
+
+const char *waits_kind_name(enum gmon_wait_kind kind)
+{
+    static const char *const names[GMON_WAIT_KINDS] = {
+        [GMON_WAIT_NONE] = "nothing",
+        [GMON_WAIT_LOCK] = "lock",
+        [GMON_WAIT_CONDITION] = "condition",
+        [GMON_WAIT_SLEEP] = "sleep",
+        [GMON_WAIT_FILE] = "file",
+        [GMON_WAIT_SOCKET] = "socket",
+        [GMON_WAIT_FILE_OR_SOCKET] = "file or socket",
+        [GMON_WAIT_CHILD] = "child",
+        [GMON_WAIT_THREAD] = "thread",
+        [GMON_WAIT_SIGNAL] = "signal",
+        [GMON_WAIT_PROCESSOR] = "processor",
+        [GMON_WAIT_FUTEX] = "lock or condition",
+        [GMON_WAIT_OTHER] = "unknown",
+    };
+
+    return names[kind];
+}
+
+const char *waits_explain_absence(const struct process *process)
+{
+    return process->header.clock == GMON_CLOCK_WALL
+               ? "an older version made it, and did not tell running from waiting"
+               : "it holds no waiting; record with --clock wall";
+}
+
+static enum gmon_wait_kind kind_by_name(const char *name, bool may_be_file)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(clues); i++)
+        if (strstr(name, clues[i].part))
+            return clues[i].kind;
+    for (gsize i = 0; may_be_file && i < G_N_ELEMENTS(file_calls); i++)
+        if (strstr(name, file_calls[i]) && !strstr(name, "thread"))
+            return GMON_WAIT_FILE;
+    return GMON_WAIT_NONE;
+}
+
+static bool is_system_code(const struct function *function)
+{
+    static const char *const libraries[] = {
+        "libc.so", "libc-",   "libpthread", "libstdc++",  "libc++",
+        "ld-",     "libgomp", "[vdso",      "linux-vdso", "libgmonpreload"};
+    const char *name = function->bare_name;
+
+    for (gsize i = 0; function->module && i < G_N_ELEMENTS(libraries); i++)
+        if (g_str_has_prefix(function->module->name, libraries[i]))
+            return true;
+    return !function->module || g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__") ||
+           g_str_has_prefix(name, "<std::");
+}
+
+/* A program's own names, such as `second`, say nothing. */
+static const struct wait *refine(struct profile *profile, guint32 index)
+{
+    struct wait wait = *profile_node(profile, index)->wait;
+
+    for (guint depth = 0; index != NO_NODE && depth < MOST_TELLING_FRAMES; depth++) {
+        const struct site *site = profile_site_at(profile, profile_node(profile, index)->site);
+        for (guint i = site->location_count; i-- > 0;) {
+            const struct function *function = site->locations[i]->function;
+            enum gmon_wait_kind kind =
+                is_system_code(function)
+                    ? kind_by_name(function->bare_name, wait.kind == GMON_WAIT_OTHER)
+                    : GMON_WAIT_NONE;
+            if (kind != GMON_WAIT_LOCK)
+                wait = kind ? (struct wait){.kind = kind} : wait;
+            else if (wait.address && strstr(function->bare_name, "pthread_rwlock"))
+                wait.address =
+                    (wait.address & ~(guint64)7) - 8; /* glibc waits on its third or fourth word */
+            wait.kind = kind ?: wait.kind;
+            if (kind)
+                return profile_wait(profile, wait);
+        }
+        index = profile_node(profile, index)->parent;
+    }
+    return profile_wait(profile, wait);
+}
+
+void waits_refine(struct profile *profile)
+{
+    for (guint32 i = 0; i < profile->nodes->len; i++) {
+        const struct wait *wait = profile_node(profile, i)->wait;
+        if (wait && (wait->kind == GMON_WAIT_FUTEX || wait->kind == GMON_WAIT_OTHER))
+            profile_node(profile, i)->wait = refine(profile, i);
+    }
+}
+
+const struct location *waits_find_waiter(const struct profile *profile, guint32 node)
+{
+    enum { DEEPEST = 64 };
+    guint32 index = node;
+
+    for (guint depth = 0; index != NO_NODE && depth < DEEPEST; depth++) {
+        const struct site *site = profile_site_at(profile, profile_node(profile, index)->site);
+        for (guint i = site->location_count; i-- > 0;)
+            if (!is_system_code(site->locations[i]->function))
+                return site->locations[i];
+        index = profile_node(profile, index)->parent;
+    }
+    return site_innermost(profile_site_at(profile, profile_node(profile, node)->site));
+}
+
+struct habits {
+    guint64 weight;
+    guint64 by_kind[GMON_WAIT_KINDS];
+};
+
+static enum gmon_wait_kind chief_kind(const struct habits *habits)
+{
+    enum gmon_wait_kind chief = GMON_WAIT_NONE;
+
+    for (enum gmon_wait_kind kind = 0; kind < GMON_WAIT_KINDS; kind++)
+        chief = habits->by_kind[kind] > habits->by_kind[chief] ? kind : chief;
+    return chief;
+}
+
+/* Whoever waits for a lock, the disk or a processor has work to do. */
+static bool is_idle(const struct habits *habits)
+{
+    enum gmon_wait_kind kind = chief_kind(habits);
+
+    return kind != GMON_WAIT_NONE && kind != GMON_WAIT_LOCK && kind != GMON_WAIT_FILE &&
+           kind != GMON_WAIT_PROCESSOR &&
+           (double)habits->by_kind[kind] >= IDLE_SHARE * (double)habits->weight;
+}
+
+void waits_fold_idle_threads(struct profile *profile)
+{
+    g_autofree struct habits *habits = g_new0(struct habits, profile->threads->len);
+    g_autofree bool *is_kept = g_new(bool, profile->nodes->len);
+    struct habits folded = {0};
+    guint count = 0;
+    bool has_busy = false;
+
+    for (guint32 i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = profile_node(profile, i);
+        habits[node->thread].weight += node->weight;
+        habits[node->thread].by_kind[node->wait ? node->wait->kind : GMON_WAIT_NONE] +=
+            node->weight;
+    }
+    for (guint i = 0; i < profile->threads->len; i++) {
+        bool idles = is_idle(&habits[i]);
+        count +=
+            idles ? MAX(((const struct thread *)g_ptr_array_index(profile->threads, i))->count, 1)
+                  : 0;
+        has_busy |= !idles && habits[i].weight;
+        folded.weight += idles ? habits[i].weight : 0;
+        folded.by_kind[chief_kind(&habits[i])] += idles ? habits[i].weight : 0;
+    }
+    if (count < FEWEST_TO_FOLD || !has_busy)
+        return;
+    for (guint32 i = 0; i < profile->nodes->len; i++)
+        is_kept[i] = !is_idle(&habits[profile_node(profile, i)->thread]);
+    timeline_keep_nodes(profile, is_kept);
+    profile->idle.threads = count;
+    profile->idle.weight = folded.weight;
+    profile->idle.chief_wait = chief_kind(&folded);
+    profile->effective_samples = 0;
+}

@@ -1,0 +1,22 @@
+/* What the threads of a wall-clock profile waited for. */
+#ifndef GMONPROF_WAITS_H
+#define GMONPROF_WAITS_H
+
+#include "model/profile.h"
+
+/* Once functions have names: tells apart the waits that look alike to the kernel. */
+void waits_refine(struct profile *profile);
+
+/* A word or three. */
+const char *waits_kind_name(enum gmon_wait_kind kind);
+
+/* Why a process does not tell running from waiting. */
+const char *waits_explain_absence(const struct process *process);
+
+/* Takes the weight off the threads that only idle, if there are several and some that do not. */
+void waits_fold_idle_threads(struct profile *profile);
+
+/* The innermost frame of the stack that is not in the system's libraries, if there is one. */
+const struct location *waits_find_waiter(const struct profile *profile, guint32 node);
+
+#endif
