@@ -104,6 +104,7 @@ include tests/spine/local.am
 include tests/calibrate/local.am
 include tests/gmonprof/local.am
 include tests/counting/local.am
+include tests/timeline/local.am
 include tests/ports/local.am
 include tests/qemu/local.am
 include tests/released/local.am

@@ -55,7 +55,7 @@ class Exports(Case):
 
     def test_speedscope(self):
         if not SPEEDSCOPE_SCHEMA.exists():
-            self.skipTest(f"run tools/fetch-speedscope-schema {SPEEDSCOPE_SCHEMA.parent}")
+            self.skipTest(f"run tools/fetch-speedscope {SPEEDSCOPE_SCHEMA.parent}")
         for self_s, _ in self.profiles():
             self.gmonprof("export", "--format", "speedscope", "-o", "out.json")
             self.succeed("/usr/bin/python3", "-m", "jsonschema", "-i", "out.json",

@@ -115,6 +115,14 @@ static void crowd(int passes)
     }
 }
 
+static int passes_each;
+
+static void *join_crowd(void *unused)
+{
+    crowd(passes_each);
+    return unused;
+}
+
 /* Lengths spread over three powers of ten. The clock is read inside the block and around it. */
 static void spread(int passes)
 {
@@ -144,6 +152,7 @@ int main(int argc, char **argv)
     const char *mode = argv[1];
     int count = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
 
+    passes_each = count;
     origin = clock_ms(CLOCK_MONOTONIC);
     if (!strcmp(mode, "phases"))
         phases();
@@ -157,6 +166,8 @@ int main(int argc, char **argv)
         hang();
     else if (!strcmp(mode, "crowd"))
         crowd(count);
+    else if (!strcmp(mode, "crowds"))
+        run_threads(4, join_crowd);
     else if (!strcmp(mode, "spread"))
         spread(count);
     else if (!strcmp(mode, "reset"))

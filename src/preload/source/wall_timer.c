@@ -6,21 +6,24 @@
 #include "process/run.h"
 #include "recording/open_waits.h"
 #include "recording/pause.h"
+#include "recording/storage.h"
 #include "sample/budget.h"
 #include "sample/sampler.h"
 #include "source/cpu_timer.h"
 #include "source/handler.h"
 #include "source/off_time.h"
 #include "source/posix_timer.h"
+#include "unwind/walk.h"
 
 #include "os/signal_safe.h"
 
-enum { LEAST_NS_BETWEEN_SIGNALS = 25000 };
+enum { LEAST_NS_BETWEEN_SIGNALS = 25000, LONGEST_RETRYING_NS = 3000000 };
 
 /* A call that the timer must not interrupt. */
 struct wait {
     bool is_on;
-    unsigned nested; /* waits of a signal handler's, or liburing's, which count as this one */
+    bool was_refused; /* its stack, since another thread had the unwinder */
+    unsigned nested;  /* waits of a signal handler's, or liburing's, which count as this one */
     unsigned cpu_ticks;
     uintptr_t function;
     struct wait_reason reason;
@@ -208,6 +211,19 @@ static void change_wait(uintptr_t function, struct wait_reason reason)
     sys_restore_signals(mask);
 }
 
+/* The threads of a pool start at once, and their first wait may be their last. */
+static void retry_stack(const struct thread *thread)
+{
+    struct wait *wait = &wall_of(thread)->wait;
+
+    while (wait->is_on && wait->was_refused &&
+           sampler_now(thread) - wait->start < LONGEST_RETRYING_NS) {
+        wait->was_refused = false;
+        SYS(nanosleep, &(struct timespec){.tv_nsec = LONGEST_RETRYING_NS / 20}, NULL);
+        handler_request_tick(thread, 0);
+    }
+}
+
 void wall_waits_begin(uintptr_t function, struct wait_reason reason)
 {
     struct wait *wait = this_thread ? &wall_of(this_thread)->wait : NULL;
@@ -216,6 +232,8 @@ void wall_waits_begin(uintptr_t function, struct wait_reason reason)
         wait->nested++;
     else
         change_wait(function, reason);
+    if (wait)
+        retry_stack(this_thread);
 }
 
 void wall_waits_end(void)
@@ -240,6 +258,8 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
     if (info->si_code == SI_QUEUE) {
         wall->wait.arc = sampler_find_arc(
             thread, &(struct tick){.context = context, .stand_in = wall->wait.function});
+        wall->wait.was_refused =
+            !wall->wait.arc && (walker_of(thread)->was_busy || storage_is_opening());
         if (wall->wait.is_on)
             enter_wait(thread);
     } else if (posix_timer_sent(&wall->timer, info)) {
