@@ -16,6 +16,15 @@ select count(*) from t x join t y on x.b = y.b where x.c < 3000;
 """
 
 
+def handler_us(command, env):
+    timer = Path("handler_time.so").resolve()
+    if not timer.exists():
+        build("handler_time.c", timer, "-shared", "-fPIC")
+    # The loader runs the constructors of later preloads first; ours starts before any.
+    errors = run(command, env | {"LD_PRELOAD": f"{timer}:{env['LD_PRELOAD']}"}).stderr
+    return int(re.search(r"handler (\d+) ns", errors)[1]) / 1000
+
+
 def stolen_time():
     host = build("stolen.c", "stolen")
     empty = {"LD_PRELOAD": build("empty_handler.c", "empty.so", "-shared", "-fPIC")}
@@ -31,6 +40,22 @@ def stolen_time():
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
 
 
+def timeline():
+    host, without = build("stolen.c", "stolen"), OURS | {"GMON_TIMELINE": "0"}
+    steady = [build("resident.c", "resident"), 1000]
+    cost = medians(31, ours=lambda: handler_us(steady, OURS), without=lambda: handler_us(steady, without))
+    show("mean handler time at real ticks, with a timeline", f"{cost['ours']:.1f} us", f"none {cost['without']:.1f} us",
+         cost["ours"] / cost["without"], 1.05)
+    trip = minima(41, ours=lambda: number_from([host, "signals"], OURS),
+                  without=lambda: number_from([host, "signals"], without))
+    show("signal round trip, with a timeline", f"{trip['ours']:.0f} ns", f"none {trip['without']:.0f} ns",
+         trip["ours"] / trip["without"], 1.05)
+    host = build("block_bound.c", "block_bound")
+    cost = minima(11, ours=lambda: number_from([host], OURS), without=lambda: number_from([host], without))
+    show("a pass through an empty block, with a timeline", f"{cost['ours']:.1f} ns", f"none {cost['without']:.1f} ns",
+         cost["ours"] / cost["without"])
+
+
 def budget():
     host = build("stolen.c", "stolen")
     fastest = OURS | {"GMON_HZ": "10000", "GMON_DEPTH": "65536"}
@@ -42,18 +67,12 @@ def budget():
 
 
 def cold_rules():
-    timer = build("handler_time.c", "handler_time.so", "-shared", "-fPIC")
     Path("large.cc").write_text('#include <bits/stdc++.h>\n'
                                 'bool f(const char *s) { return std::regex_match(s, std::regex("a+")); }\n')
     Path("large.ii").write_text(run(["g++", "-E", "large.cc"]).stdout)
     command = [run(["g++", "-print-prog-name=cc1plus"]).stdout.strip(), "-quiet", "-O2", "-fpreprocessed", "large.ii"]
 
-    def handler_us(env):
-        # The loader runs the constructors of later preloads first; ours starts before any.
-        errors = run(command, env | {"LD_PRELOAD": f"{timer}:{env['LD_PRELOAD']}"}).stderr
-        return int(re.search(r"handler (\d+) ns", errors)[1]) / 1000
-
-    cost = medians(3, ours=lambda: handler_us(OURS), gperftools=lambda: handler_us(GPERFTOOLS))
+    cost = medians(3, ours=lambda: handler_us(command, OURS), gperftools=lambda: handler_us(command, GPERFTOOLS))
     show("mean handler time in cc1plus, rules mostly cold", f"{cost['ours']:.1f} us",
          f"gperftools {cost['gperftools']:.1f} us", cost["ours"] / cost["gperftools"])
 
@@ -92,4 +111,4 @@ def resident_memory():
     show("the same, ten times longer", f"{added['long']:.2f} MiB", "the short run", added["long"] / added["ours"], 1.15)
 
 
-PARTS = [stolen_time, budget, cold_rules, start_up, sqlite, resident_memory]
+PARTS = [stolen_time, timeline, budget, cold_rules, start_up, sqlite, resident_memory]

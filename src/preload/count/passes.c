@@ -1,6 +1,7 @@
 #include "count/passes.h"
 
 #include "lengths.h"
+#include "os/quick_clock.h"
 #include "os/settings.h"
 #include "process/profiling_stage.h"
 #include "process/thread.h"
@@ -61,7 +62,7 @@ __attribute__((noinline)) static void write_pass(struct gmon_stopwatch *watch,
 {
     if (!stage_is_running() || !this_thread || !timeline_is_kept())
         return;
-    struct gmon_moment pass = {.time = sys_clock(CLOCK_MONOTONIC),
+    struct gmon_moment pass = {.time = quick_clock_now(),
                                .weight = gmon_ticks_to_ns(ticks, watch->timebase->ticks_per_second),
                                .subject = counter->place[1],
                                .thread = (uint32_t)this_thread->id,

@@ -1,6 +1,7 @@
 #include "sample/charges.h"
 
 #include "count/thread_counters.h"
+#include "os/quick_clock.h"
 #include "recording/arc_tables.h"
 #include "recording/open_waits.h"
 #include "recording/storage.h"
@@ -102,7 +103,7 @@ static uint32_t find_wait(struct thread *thread, struct gmon_arena *arena, uint3
 /* 0 if there is no timeline. */
 static uint64_t read_time(void)
 {
-    return timeline_is_kept() ? sys_clock(CLOCK_MONOTONIC) : 0;
+    return timeline_is_kept() ? quick_clock_now() : 0;
 }
 
 uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,

@@ -1,6 +1,7 @@
 /* The libc functions that copy, replace, end or confine the process. */
 #include "lifecycle/process_life.h"
 #include "lifecycle/sandbox.h"
+#include "os/quick_clock.h"
 #include "process/host_memory.h"
 #include "process/run.h"
 #include "recording/storage.h"
@@ -164,6 +165,12 @@ EXPORT int mlockall(int flags)
     return NEXT(mlockall)(flags);
 }
 
+static void stop_reading_cycle_counter(void)
+{
+    watched_calls_stop();
+    quick_clock_stop();
+}
+
 void wrap_note_prctl(long option, long mode, long filter)
 {
     if ((int)option == PR_SET_SECCOMP && (int)mode == SECCOMP_MODE_STRICT)
@@ -171,7 +178,7 @@ void wrap_note_prctl(long option, long mode, long filter)
     else if ((int)option == PR_SET_SECCOMP)
         sandbox_before_filter((const void *)filter);
     else if ((int)option == PR_SET_TSC)
-        watched_calls_stop();
+        stop_reading_cycle_counter();
 }
 
 BEFORE(setrlimit, note_limit(0, a, b))
