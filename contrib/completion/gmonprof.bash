@@ -2,9 +2,11 @@
 
 _gmonprof_choices() {
     case $1 in
-    --by) echo function module thread process line top-down bottom-up timing ;;
+    --by) echo function module thread process line top-down bottom-up timing time wait ;;
+    --state) echo running waiting ;;
+    --order) echo time stack ;;
     --sort) echo self total ;;
-    --format | -f) echo folded gmon pprof callgrind speedscope gprof csv autofdo profgen bolt ;;
+    --format | -f) echo folded gmon pprof callgrind speedscope gprof csv autofdo profgen bolt chrome ;;
     --clock) echo auto itimer thread perf wall ;;
     esac
 }
@@ -16,7 +18,7 @@ _gmonprof() {
     [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word == = ]] && word=
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        words="record report callers annotate diff html top pause resume merge export"
+        words="record report callers annotate spikes diff html top pause resume merge export"
         words+=" --help --version"
     elif [[ $command == record && $option == -- ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word")

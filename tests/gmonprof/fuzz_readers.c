@@ -5,9 +5,17 @@
 #include "input/log_reader.h"
 #include "input/recording_reader.h"
 #include "model/rebuild.h"
+#include "model/slices.h"
+#include "model/slow_passes.h"
+#include "model/spikes.h"
 #include "model/summary.h"
+#include "model/timeline.h"
+#include "model/timings.h"
 #include "model/totals.h"
 #include "model/tree.h"
+#include "model/waits.h"
+#include "moments.h"
+#include "recording.h"
 
 #include <stdlib.h>
 
@@ -19,6 +27,7 @@ static void name_sites(struct profile *profile)
     for (guint i = 0; i < profile->sites->len; i++) {
         struct site *site = profile_site_at(profile, i);
         const struct function facts = {.name = site->address % 2 ? "odd" : "even",
+                                       .bare_name = "bare",
                                        .module = site->module};
 
         if (site->location_count) /* a trace comes with its name */
@@ -40,6 +49,34 @@ static void exercise(struct profile *profile)
     tree_free(tree_of(profile, TREE_BY_THREAD, 0));
 }
 
+/* Or no changed moment would be read. */
+static void mend_checks(GByteArray *bytes)
+{
+    struct gmon_header header;
+
+    if (!recording_parse_header(bytes->data, bytes->len, "input", &header, NULL))
+        return;
+    for (guint kind = GMON_CHUNK_RECENT_MOMENTS; kind <= GMON_CHUNK_OLDER_MOMENTS; kind++)
+        GMON_FOR_EACH_ENTRY (struct gmon_moment, moment, kind, (void *)bytes->data,
+                             header.big_endian ? 0 : MIN(header.used, bytes->len))
+            moment->check = gmon_moment_check(moment);
+}
+
+static void exercise_timeline(struct profile *profile)
+{
+    g_autoptr(Paths) paths = paths_of(profile);
+    const struct excerpt excerpt = {.from = profile->shown.to / 3};
+
+    waits_refine(profile);
+    g_array_unref(spikes_find(profile, paths));
+    g_array_unref(slices_of(profile, 0, profile->shown.to, profile->shown.to / 8 + 1));
+    profile->shown.block = excerpt_find_block(profile, "frame", NULL);
+    g_array_unref(slow_passes_find(profile, paths, &excerpt, 3).slowest);
+    excerpt_take(&excerpt, profile);
+    waits_fold_idle_threads(profile);
+    g_array_unref(timings_joined(profile));
+}
+
 static void read_recording(const guint8 *bytes, size_t size)
 {
     g_autoptr(Profile) profile = profile_new();
@@ -49,10 +86,16 @@ static void read_recording(const guint8 *bytes, size_t size)
                                       ? log_extract(profile, bytes, size, source.file, NULL)
                                       : g_byte_array_new_take(g_memdup2(bytes, size), size);
 
-    if (!found || !recording_parse(profile, found->data, found->len, &source, NULL))
+    if (!found)
         return;
+    mend_checks(found);
+    profile->wants_timeline = true;
+    if (!recording_parse(profile, found->data, found->len, &source, NULL))
+        return;
+    timeline_align(profile);
     exercise(profile);
     g_bytes_unref(rebuild_processes(profile, NULL));
+    exercise_timeline(profile);
 }
 
 static void read_gmon_out(const guint8 *bytes, size_t size, const char *path)

@@ -36,10 +36,10 @@ class Fuzz(Case):
                      TESTS / "gmonprof/fuzz_readers.c", *libraries.out.split(), "-liberty", "-lm",
                      "-o", self.fuzzer)
 
-    def fuzz(self, **env):
+    def fuzz(self, longest=4096, **env):
         # Without address randomization, of which the sanitizers of clang 14 cannot take much.
         result = self.succeed(
-            "setarch", "-R", self.fuzzer, "corpus", *EFFORT, "-max_len=4096", "-timeout=60",
+            "setarch", "-R", self.fuzzer, "corpus", *EFFORT, f"-max_len={longest}", "-timeout=60",
             "-malloc_limit_mb=64", f"-artifact_prefix={BUILD}/fuzz-",
             timeout=SECONDS + TIME_LIMIT_S,
             env={"ASAN_OPTIONS": "detect_leaks=0", "G_SLICE": "always-malloc"} | env)
@@ -55,6 +55,11 @@ class Fuzz(Case):
         for name, order in ("little", "<"), ("big", ">"):
             write_counters(self.dir / f"corpus/counters-{name}", program, order=order)
         self.fuzz()
+
+    def test_timeline_reader(self):
+        self.preload(self.compile("timeline/loops.c"), "hang", env={"GMON_CLOCK": "wall", "GMON_HZ": 30})
+        (self.dir / "corpus/killed").write_bytes((self.dir / "gmon.rec").read_bytes().rstrip(b"\0") + bytes(8192))
+        self.fuzz(longest=1 << 16)
 
     def test_port_readers(self):
         log = (TESTS / "spine/recordings/version-1.log").read_text()

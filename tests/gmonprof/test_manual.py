@@ -29,6 +29,12 @@ class Manual(Case):
                                 SOURCE / "contrib/completion/gmonprof.bash", GMONPROF,
                                 *words).out.split())
 
+    def follow(self, page, source):
+        shutil.copy(SOURCE / "docs" / source, self.dir)
+        steps = re.findall(r"(?m)^\$ (.*)", (SOURCE / "docs" / page).read_text())
+        return self.succeed("bash", "-ec", "\n".join(['gmonprof() { "$0" "$@"; }', *steps]), GMONPROF,
+                            env={"CPATH": SOURCE / "include"}).out
+
     def test_man_page_has_each_command_with_its_options(self):
         page = read_manual("gmonprof.1")
         sections = dict(re.findall(r"(?ms)^\.SS (\w+)(.*?)(?=^\.S[SH])", page))
@@ -54,9 +60,9 @@ class Manual(Case):
         self.assertEqual(self.complete(""), {*self.commands(), "--help", "--version"})
         for command in self.commands():
             self.assertEqual(self.complete(command, "--"), self.options(command))
-        self.assertEqual(self.complete("report", "--by", "=", "t"), {"thread", "timing", "top-down"})
+        self.assertEqual(self.complete("report", "--by", "=", "t"), {"thread", "time", "timing", "top-down"})
         for command, option in [("report", "--by"), ("report", "--sort"), ("export", "--format"),
-                                ("record", "--clock")]:
+                                ("record", "--clock"), ("report", "--state")]:
             refusal = self.execute(GMONPROF, command, option, "?", "true").err
             choices = re.search("one of (.*); not", refusal)[1].split(", ")
             self.assertEqual(self.complete(command, option, ""), set(choices))
@@ -64,10 +70,13 @@ class Manual(Case):
                 self.assertIn(choice, read_manual("gmonprof.1"))
 
     def test_tutorial_finds_and_fixes_its_hot_spot(self):
-        shutil.copy(SOURCE / "docs/wordcount.c", self.dir)
-        steps = re.findall(r"(?m)^\$ (.*)", (SOURCE / "docs/tutorial.md").read_text())
-        self.succeed("bash", "-ec", "\n".join(['gmonprof() { "$0" "$@"; }', *steps]), GMONPROF)
+        self.follow("tutorial.md", "wordcount.c")
         changes = self.json("diff", "before", "after")
         self.assertEqual(changes["old"]["warnings"], [])
         find, = (row for row in changes["functions"] if row["name"] == "find")
         self.assertGreater(find["old_total_seconds"], 3 * find["new_total_seconds"])
+
+    def test_tutorial_finds_its_slow_frames(self):
+        out = self.follow("slow-frame.md", "game.c")
+        self.assertRegex(out, r"\+.* in rebuild_index")
+        self.assertRegex(out, r"\+.* in load_texture, waiting: sleep")

@@ -30,7 +30,7 @@ class Full(Case):
             slowest, = (found for found in self.json("spikes", "--block", "request", path)["spikes"]
                         if "collect" in (cause["name"] for cause in found["causes"]))
             self.assert_is_at(slowest, *told["collect"])
-            self.assertIn("collect", [spike["name"] for spike in self.json("spikes", path)["spikes"]])
+            self.assertEqual([spike["name"] for spike in self.json("spikes", path)["spikes"]], ["collect"])
 
     def test_threads_that_fill_it_at_once_lose_nothing(self):
         self.record("crowds", 40000, clock="wall", env={"GMON_TIMELINE": 1, "GMON_HZ": 10000})

@@ -19,7 +19,7 @@ BURNER(compute)
 enum { WAIT_MS = 150, IDLERS = 6 };
 
 pthread_mutex_t plain_lock = PTHREAD_MUTEX_INITIALIZER;
-std::shared_mutex table_lock;
+std::shared_timed_mutex table_lock;
 struct {
     char padding[64];
     std::mutex lock;

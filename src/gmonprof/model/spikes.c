@@ -130,7 +130,8 @@ static bool judge(const struct tracked *thread, const struct program *alone,
         event_at(thread, stretch->last)->time - event_start(event_at(thread, stretch->first));
     guint64 rest = 0;
 
-    if (length > elapsed / 2 || share_elsewhere(alone, stretch, elapsed, &rest) >= RARE_SHARE)
+    if (length < SHORTEST_SPIKE_NS || length > elapsed / 2 ||
+        share_elsewhere(alone, stretch, elapsed, &rest) >= RARE_SHARE)
         return false;
     candidate->share_elsewhere = share_elsewhere(program, stretch, elapsed, &rest);
     /* Samples in a row may fall in one place by chance. */
@@ -140,12 +141,19 @@ static bool judge(const struct tracked *thread, const struct program *alone,
            program->samples * pow(chance, stretch->samples) < FALSE_ALARM_CHANCE;
 }
 
-static int heaviest_and_outermost_first(gconstpointer first, gconstpointer second)
+/* A rarer place that has nearly all of a stretch says more about it. */
+static double merit(const struct candidate *candidate)
+{
+    return (double)candidate->stretch.weight *
+           (1 - 0.3 * sqrt(candidate->share_elsewhere / RARE_SHARE));
+}
+
+static int best_and_outermost_first(gconstpointer first, gconstpointer second)
 {
     const struct candidate *a = first;
     const struct candidate *b = second;
 
-    return ORDER(b->stretch.weight, a->stretch.weight) ?: ORDER(a->depth, b->depth);
+    return ORDER(merit(b), merit(a)) ?: ORDER(a->depth, b->depth);
 }
 
 static GArray *find_candidates(const struct finder *finder, const struct tracked *thread)
@@ -163,7 +171,7 @@ static GArray *find_candidates(const struct finder *finder, const struct tracked
         if (judge(thread, &alone, &candidate))
             g_array_append_val(candidates, candidate);
     }
-    g_array_sort(candidates, heaviest_and_outermost_first);
+    g_array_sort(candidates, best_and_outermost_first);
     return candidates;
 }
 
@@ -270,7 +278,7 @@ static void find_in_thread(const struct finder *finder, const struct tracked *th
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
         guint32 first = candidate->stretch.first;
         guint32 last = candidate->stretch.last;
-        if (is_taken[first] || is_taken[last]) /* a heavier one cannot lie between them */
+        if (memchr(is_taken + first, true, last - first + 1))
             continue;
         memset(is_taken + first, true, last - first + 1);
         const struct spike spike = describe(finder, thread, candidate);

@@ -41,14 +41,19 @@ static void print_stack(const struct report *report, const struct paths *paths, 
             g_str_equal(((const struct function *)g_ptr_array_index(functions, i))->name, "main")
                 ? i
                 : first;
-    for (guint i = first; i < functions->len; i++) {
-        g_autofree char *name =
-            brevity_outline(((const struct function *)g_ptr_array_index(functions, i))->bare_name);
+    for (guint i = first, end = first; i < functions->len; i = end) {
+        const struct function *function = g_ptr_array_index(functions, i);
+        g_autofree char *name = brevity_outline(function->bare_name);
+
+        while (end < functions->len && g_ptr_array_index(functions, end) == function)
+            end++;
         bool is_shown = !report->screen.width || i < first + OUTER_FRAMES ||
-                        i + INNER_FRAMES >= functions->len ||
-                        (i + OUTER_FRAMES >= middle && i <= middle + OUTER_FRAMES);
+                        end + INNER_FRAMES > functions->len ||
+                        (end + OUTER_FRAMES > middle && i <= middle + OUTER_FRAMES);
         if (is_shown || !g_str_has_suffix(line->str, " ..."))
             g_string_append_printf(line, "%s%s", line->len ? " > " : "", is_shown ? name : "...");
+        if (is_shown && end > i + 1)
+            g_string_append_printf(line, " (%u deep)", end - i);
     }
     print_indented(report, STYLE_FAINT, line->str);
 }
@@ -114,21 +119,26 @@ static void print_spike(const struct report *report, const struct paths *paths,
     print_stack(report, paths, spike->path, spike->function);
 }
 
+static void print_closer_look(const struct report *report, const struct spike *spike)
+{
+    guint64 from_ms = spike->start / NS_PER_MS;
+    guint64 to_ms = spike->end / NS_PER_MS + 1;
+    g_autofree char *line =
+        g_strdup_printf("for all of the first: gmonprof report --from %.3f --to %.3f --thread %u",
+                        (double)from_ms / 1000, (double)to_ms / 1000, spike->thread_id);
+
+    if (spike->thread->id) /* or else --thread cannot pick it */
+        screen_line(&report->screen, STYLE_FAINT, line);
+}
+
 static void print_spike_notes(const struct report *report, const struct spike *first, guint hidden)
 {
-    g_autofree char *closer =
-        first ? g_strdup_printf(
-                    "for all of the first: gmonprof report --from %.3f --to %.3f --thread %u",
-                    (double)(first->start / NS_PER_MS) / 1000,
-                    (double)(first->end / NS_PER_MS + 1) / 1000,
-                    first->thread->id ?: first->thread_id)
-              : NULL;
     g_autofree char *edges =
         g_strdup_printf("%u more at a process's start or exit; --all shows them", hidden);
 
-    if (first && first->thread->id)
-        screen_line(&report->screen, STYLE_FAINT, closer);
-    if (!first)
+    if (first)
+        print_closer_look(report, first);
+    else
         screen_line(
             &report->screen, STYLE_PLAIN,
             "no spikes: no thread stayed for long in code that is rare in the rest of the run");

@@ -51,12 +51,12 @@ static void print_kind(const struct report *report, const struct timing *timings
 
     for (guint i = 0; i < count; i++)
         has_spread |= timings[i].percentiles[0] > 0;
-    bool has_mean = !has_spread || !report->screen.width || report->screen.width >= 100;
-    struct table *table = is_timed
-                              ? TABLE_NEW("calls", "self", "total", has_mean ? "mean" : NULL,
-                                          has_spread ? "median" : NULL, has_spread ? "95%" : NULL,
-                                          has_spread ? "99%" : NULL, "longest", title, "<where")
-                              : TABLE_NEW("count", title, "<where");
+    bool has_room = !has_spread || !report->screen.width || report->screen.width >= 100;
+    struct table *table = is_timed ? TABLE_NEW("calls", "self", "total", has_room ? "mean" : NULL,
+                                               has_spread ? "median" : NULL,
+                                               has_spread ? "95%" : NULL, has_spread ? "99%" : NULL,
+                                               "longest", title, has_room ? "<where" : NULL)
+                                   : TABLE_NEW("count", title, "<where");
     for (const struct timing *timing = timings; timing < timings + report_rows(report, count);
          timing++) {
         g_autofree char *place = report_timing_place(timing);
@@ -64,14 +64,15 @@ static void print_kind(const struct report *report, const struct timing *timings
         if (is_timed) {
             add_time_if(table, !timing->lacks_self, timing->self);
             table_add_time(table, (double)timing->total);
-            if (has_mean)
+            if (has_room)
                 table_add_time(table, timing_mean(timing));
             for (gsize i = 0; has_spread && i < PERCENTILES; i++)
                 add_time_if(table, timing->percentiles[i], timing->percentiles[i]);
             table_add_time(table, (double)timing->longest);
         }
         table_add(table, STYLE_FUNCTION, "%s", timing_function(timing)->name);
-        table_add(table, STYLE_FAINT, "%s", place);
+        if (has_room)
+            table_add(table, STYLE_FAINT, "%s", place);
     }
     table_print(table, &report->screen);
     report_omitted(report, count);

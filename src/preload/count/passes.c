@@ -37,7 +37,7 @@ uint32_t passes_mark(const struct gmon_stopwatch *watch, uint32_t level)
         call->level = level > call->level ? level : call->level;
         unnumbered += !call->pass;
     }
-    uint32_t number = unnumbered ? (last_number += unnumbered) : 0;
+    uint32_t number = unnumbered ? atomic_fetch_add(&last_number, unnumbered) + unnumbered : 0;
     for (call = top; call && unnumbered; unnumbered--, call = outer_call(watch, call))
         call->pass = call->pass ?: number--;
     return top ? top->pass : 0;
