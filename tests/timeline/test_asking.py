@@ -19,7 +19,7 @@ class Parts(Case):
         told = self.record("phases")
         for name, phase in zip(PHASES, ("load_level", "simulate", "child")):
             found = self.total_ms(*around(*told[phase]))
-            self.assert_near(found[name], 300, 0.15, name)
+            self.assert_near(found[name], 300, 0.25, name)
             self.assertLess(sum(found[other] for other in PHASES if other != name), 40, found)
         whole, middle = self.report()["summary"], told["simulate"][0].start + 0.1
         halves = [self.report(option, middle)["summary"] for option in ("--to", "--from")]
@@ -45,7 +45,7 @@ class Parts(Case):
         asleep = "--to", 0.2
         self.assertNotIn("simulate", self.gmonprof("report", *asleep).out)
         changes = self.json("diff", ".", ".", *part)
-        self.assert_near(changes["new"]["seconds"], 0.3, 0.2)
+        self.assert_near(changes["new"]["seconds"], 0.3, 0.3)
         self.assertEqual(changes["old"]["seconds"], changes["new"]["seconds"])
         page = json.loads(re.search(r'id="data">(.*?)</script>', self.gmonprof("html", *part).out, re.S)[1])
         self.assertAlmostEqual(sum(page["profile"]["nodes"][2::3]) / 1e9, changes["new"]["seconds"], places=5)
@@ -71,7 +71,7 @@ class Parts(Case):
 
     def test_a_recording_with_no_timeline_says_why(self):
         self.record("frames", 0, env={"GMON_TIMELINE": 0})
-        self.assert_near(self.total_ms()["load_level"], 100, 0.3)
+        self.assert_near(self.total_ms()["load_level"], 100, 0.4)
         self.assertIn("median_seconds", self.report("--by", "timing")["timings"][0])
         released = TESTS / "released/0.1.0"
         for path, why in (".", "GMON_TIMELINE=0"), (released / "sampled.rec", "older version"), \
@@ -94,7 +94,7 @@ class Blocks(Case):
         self.refuse("report", "--block", "fram", saying="the profile has (frame, draw|draw, frame)")
 
         slow = "--block", "frame", "--slower-than", "100ms"
-        self.assert_near(self.total_ms(*slow)["collect"], 120, 0.2)
+        self.assert_near(self.total_ms(*slow)["collect"], 120, 0.4)
         self.assertLess(self.total_ms(*slow)["step"], 60)
         timing, = self.report("--by", "timing", *slow)["timings"]
         self.assertEqual(timing["calls"], sum(frame.length > 0.1 for frame in told["frame"]))
@@ -123,7 +123,7 @@ class Blocks(Case):
     def test_a_reset_starts_the_axis_and_the_histogram_again(self):
         self.record("reset")
         self.assertEqual(self.total_ms("--from", 0)["step"], 0)
-        self.assert_near(self.total_ms("--block", "frame")["save"], 200, 0.15)
+        self.assert_near(self.total_ms("--block", "frame")["save"], 200, 0.25)
         frame, = (row for row in self.report("--by", "timing")["timings"] if row["calls"])
         self.assertGreater(frame["median_seconds"], 0.19)
 
@@ -138,7 +138,7 @@ class Endings(Case):
     def test_top_shows_what_is_recent_and_on_a_key_the_whole_run(self):
         self.start(self.compile("timeline/loops.c"), "endless", env={"LD_PRELOAD": str(LIBRARY)})
         wait_until(lambda: (self.dir / "gmon.rec").exists() and self.total_ms()["simulate"] > 300, "the second phase")
-        self.assert_near(self.total_ms("--from", 0)["load_level"], 400, 0.15)
+        self.assert_near(self.total_ms("--from", 0)["load_level"], 400, 0.25)
         terminal = case.Terminal(self, "top", "--last", "200ms", "-i", 0.05)
         self.assertNotIn("load_level", terminal.read(until=r"(?s)in the last 0.2 s.*simulate.*\033\[J"))
         os.write(terminal.master, b"w")

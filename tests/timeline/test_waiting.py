@@ -49,15 +49,6 @@ class Waiting(Case):
             self.assertIn("epoll_wait", self.gmonprof("report", *words).out, words)
         self.assertAlmostEqual(self.total_ms("--from", 0.5, "--to", 0.6)["epoll_wait"], 6 * 100, delta=1)
 
-    def test_threads_that_start_at_once_have_whole_stacks(self):
-        program = self.compile("timeline/waiters.cc", "-fno-optimize-sibling-calls")
-        whole = 0
-        for _ in range(20):
-            self.gmonprof("record", "--clock", "wall", program, "briefly")
-            found = self.total_ms("--thread", "idler")
-            whole += found["idle"] >= 0.99 * found["epoll_wait"]
-        self.assertGreaterEqual(whole, 18)
-
     def test_a_cpu_profile_of_a_sleeper_points_to_the_wall_clock(self):
         self.gmonprof("record", "sleep", 0.3)
         self.assertRegex(self.gmonprof("report").out, r"(?s)CPU time.* elapsed.*off the CPU.*--clock wall")

@@ -150,12 +150,10 @@ APART void idle()
     epoll_wait(epoll_create1(0), &event, 1, -1);
 }
 
-int main(int argc, char **)
+int main()
 {
     for (int i = 0; i < IDLERS; i++)
         std::thread(idle).detach();
-    if (argc > 1)
-        return usleep(30000);
     for (auto wait : {on_mutex, on_member, on_rwlock, on_heap_lock, on_condition, on_sleep, on_pipe,
                       on_socket, on_polled_socket, on_child, on_thread, half_and_half})
         wait();

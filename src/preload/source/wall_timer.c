@@ -17,7 +17,7 @@
 
 #include "os/signal_safe.h"
 
-enum { LEAST_NS_BETWEEN_SIGNALS = 25000, LONGEST_RETRYING_NS = 3000000 };
+enum { LEAST_NS_BETWEEN_SIGNALS = 25000, MOST_RETRIES = 30, NS_BETWEEN_RETRIES = 200000 };
 
 /* A call that the timer must not interrupt. */
 struct wait {
@@ -216,10 +216,9 @@ static void retry_stack(const struct thread *thread)
 {
     struct wait *wait = &wall_of(thread)->wait;
 
-    while (wait->is_on && wait->was_refused &&
-           sampler_now(thread) - wait->start < LONGEST_RETRYING_NS) {
+    for (unsigned i = 0; i < MOST_RETRIES && wait->is_on && wait->was_refused; i++) {
         wait->was_refused = false;
-        SYS(nanosleep, &(struct timespec){.tv_nsec = LONGEST_RETRYING_NS / 20}, NULL);
+        SYS(nanosleep, &(struct timespec){.tv_nsec = NS_BETWEEN_RETRIES}, NULL);
         handler_request_tick(thread, 0);
     }
 }
