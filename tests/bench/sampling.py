@@ -2,7 +2,9 @@
 import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 
 from bench import GPERFTOOLS, OURS, PERF, build, elapsed, median_excess, medians, minima, number_from, run, show
 from harness import GMONPROF
@@ -42,10 +44,13 @@ def stolen_time():
 
 def timeline():
     host, without = build("stolen.c", "stolen"), OURS | {"GMON_TIMELINE": "0"}
-    steady = [build("resident.c", "resident"), 1000]
-    cost = medians(31, ours=lambda: handler_us(steady, OURS), without=lambda: handler_us(steady, without))
-    show("mean handler time at real ticks, with a timeline", f"{cost['ours']:.1f} us", f"none {cost['without']:.1f} us",
-         cost["ours"] / cost["without"], 1.05)
+    steady = ["taskset", "-c", min(os.sched_getaffinity(0)), build("resident.c", "resident"), 2000]
+    handler_us(steady, OURS)
+    with ThreadPoolExecutor() as pool:  # side by side, since the machine's moods differ by more than they do
+        pairs = [list(pool.map(lambda env: handler_us(steady, env), (OURS, without))) for _ in range(15)]
+    ours, peer = (median(side) for side in zip(*pairs))
+    show("mean handler time at real ticks, with a timeline", f"{ours:.1f} us", f"none {peer:.1f} us",
+         median(one / other for one, other in pairs), 1.05)
     trip = minima(41, ours=lambda: number_from([host, "signals"], OURS),
                   without=lambda: number_from([host, "signals"], without))
     show("signal round trip, with a timeline", f"{trip['ours']:.0f} ns", f"none {trip['without']:.0f} ns",

@@ -114,7 +114,8 @@ struct timeline_trail timeline_add(const struct gmon_moment *moment)
         struct gmon_moment held;
         if (!slot || !moment_slot_take(slot, gmon_observe(&slot->check), &held))
             continue;
-        keep_as_older(&held);
+        if (held.time)
+            keep_as_older(&held);
         return (struct timeline_trail){slot, moment_slot_fill(slot, moment)};
     }
     note_loss(moment);
