@@ -88,7 +88,7 @@ bool gmon_buffer_divide(void)
     if (timing_size > size - SMALLEST_PART / 4 * 3)
         return false;
 
-    struct gmon_arena arena = {(uint8_t *)settings->buffer + skew, NULL, NULL};
+    struct gmon_arena arena = {.base = (uint8_t *)settings->buffer + skew};
     uint32_t own_size = size - (uint32_t)timing_size;
     gmon_zero(arena.base, size);
     profiler->header = gmon_arena_header(&arena);

@@ -77,6 +77,17 @@ static void frames(int count, int slow)
     }
 }
 
+/* They are a quarter of the CPU time, but little of the run. */
+static void hitches(void)
+{
+    for (int i = 0; i < 480; i++) {
+        simulate(2);
+        if (i % 60 == 30)
+            collect(40);
+        usleep(15000);
+    }
+}
+
 static void *work_steadily(void *unused)
 {
     for (int i = 0; i < 100; i++) {
@@ -158,6 +169,8 @@ int main(int argc, char **argv)
         phases();
     else if (!strcmp(mode, "frames"))
         frames(200, count);
+    else if (!strcmp(mode, "hitches"))
+        hitches();
     else if (!strcmp(mode, "threads"))
         run_threads(3, work_steadily);
     else if (!strcmp(mode, "slow-loop"))

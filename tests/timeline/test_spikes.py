@@ -39,6 +39,10 @@ class Spikes(Case):
         self.assertLessEqual({"collect", "fetch_texture"}, {cause["name"] for cause in causes})
         self.assertRegex(self.gmonprof("spikes", "--block", "frame").out, r"\+\d{3}.\d ms in fetch_texture, waiting: sleep")
 
+    def test_a_hitch_that_recurs_in_a_loop_that_mostly_sleeps(self):
+        self.record("hitches")
+        self.assertEqual({spike["name"] for spike in self.spikes()}, {"collect"})
+
     def test_steady_programs_have_none(self):
         for clock in "auto", "wall":
             for arguments in ["frames", 0], ["threads"], ["slow-loop"]:

@@ -201,12 +201,13 @@ void excerpt_take(const struct excerpt *excerpt, struct profile *profile)
         profile_node(profile, i)->weight = profile_node(profile, i)->samples = 0;
     for (guint i = 0, next_timing = 0; i < profile->processes->len; i++) {
         struct process *process = g_ptr_array_index(profile->processes, i);
-        g_autoptr(GArray) all_passes = process->timeline.passes;
         g_autoptr(GHashTable) by_number = timeline_number_passes(&process->timeline);
         g_autoptr(GHashTable) accounts = open_accounts(profile, process, &next_timing);
 
         take_events(&cutter, process, by_number);
-        process->timeline.passes = take_passes(&cutter, process, by_number, accounts);
+        GArray *passes = take_passes(&cutter, process, by_number, accounts);
+        g_array_unref(process->timeline.passes);
+        process->timeline.passes = passes;
         close_accounts(&cutter, accounts, incomplete);
     }
     profile->shown.lacks_counts = profile->calls->len || profile->timings->len;

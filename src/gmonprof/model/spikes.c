@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const double RARE_SHARE = 0.05;
+static const double USUAL_WORK_SHARE = 1.0 / 3;
 static const double FALSE_ALARM_CHANCE = 0.001;
 
 enum {
@@ -98,21 +99,36 @@ static void add_to_program(struct program *program, const struct stay *stay)
     note_longest(program->longest, stay);
 }
 
-/* The place's share of all that is outside the stretch. A few like it are left out too, unless
- * together they are a good part of the run, as the phases of a slow loop are. */
-static double share_elsewhere(const struct program *among, const struct stretch *stretch,
-                              guint64 elapsed, guint64 *rest)
+/* What lies outside a stretch. */
+struct rest {
+    double share; /* that its place has of the weight */
+    double share_of_time;
+    double samples;
+};
+
+/* A few like stretches are left out too, unless together they are a good part of the run, as the
+ * phases of a slow loop are. */
+static struct rest measure_rest(const struct program *among, const struct stretch *stretch,
+                                guint64 elapsed)
 {
     const guint64 *longest = g_hash_table_lookup(among->longest, GUINT_TO_POINTER(stretch->place));
-    guint64 own = path_weights_get(among->weights, stretch->place);
     guint64 apart = 0;
 
     for (gsize i = 0; i < MOST_REPEATS; i++)
         apart += longest[i];
     if (apart > elapsed / 4 || stretch->weight < longest[MOST_REPEATS - 1])
         apart = stretch->weight;
-    *rest = among->weight - apart;
-    return *rest ? (double)(own - apart) / (double)*rest : 0;
+    double own = (double)(path_weights_get(among->weights, stretch->place) - apart);
+    double all = (double)(among->weight - apart);
+    return (struct rest){own / MAX(all, 1), own / MAX((double)elapsed - (double)apart, 1),
+                         among->samples * all / (double)among->weight};
+}
+
+/* In a loop that mostly sleeps, a rare hitch can be a good part of the CPU time. */
+static double rarity(const struct rest *rest, bool is_unbroken)
+{
+    return is_unbroken && rest->share < USUAL_WORK_SHARE ? MIN(rest->share, rest->share_of_time)
+                                                         : rest->share;
 }
 
 static const struct event *event_at(const struct tracked *thread, guint32 index)
@@ -128,16 +144,15 @@ static bool judge(const struct tracked *thread, const struct program *alone,
     guint64 elapsed = thread->process->span.elapsed;
     guint64 length =
         event_at(thread, stretch->last)->time - event_start(event_at(thread, stretch->first));
-    guint64 rest = 0;
-
-    if (length < SHORTEST_SPIKE_NS || length > elapsed / 2 ||
-        share_elsewhere(alone, stretch, elapsed, &rest) >= RARE_SHARE)
-        return false;
-    candidate->share_elsewhere = share_elsewhere(program, stretch, elapsed, &rest);
+    bool is_unbroken = 2 * stretch->weight > length;
+    const struct rest in_thread = measure_rest(alone, stretch, elapsed);
+    const struct rest rest = measure_rest(program, stretch, elapsed);
     /* Samples in a row may fall in one place by chance. */
-    double others = program->samples * (double)rest / (double)program->weight;
-    double chance = (candidate->share_elsewhere * others + 1) / (others + 2);
-    return candidate->share_elsewhere < RARE_SHARE &&
+    double chance = (rest.share * rest.samples + 1) / (rest.samples + 2);
+
+    candidate->share_elsewhere = rarity(&rest, is_unbroken);
+    return length >= SHORTEST_SPIKE_NS && length <= elapsed / 2 &&
+           MAX(candidate->share_elsewhere, rarity(&in_thread, is_unbroken)) < RARE_SHARE &&
            program->samples * pow(chance, stretch->samples) < FALSE_ALARM_CHANCE;
 }
 
