@@ -49,6 +49,16 @@ class Waiting(Case):
             self.assertIn("epoll_wait", self.gmonprof("report", *words).out, words)
         self.assertAlmostEqual(self.total_ms("--from", 0.5, "--to", 0.6)["epoll_wait"], 6 * 100, delta=1)
 
+    def test_the_most_contended_lock_comes_first_and_the_margin_holds(self):
+        held_s = float(self.gmonprof("record", "--clock", "wall", self.compile("timeline/queue.c")).out) / 1000
+        report = self.report()
+        first = next(wait for wait in report["waits"] if wait["kind"] == "lock")
+        self.assertEqual((first["lock"], first["waiters"][0]["name"], len(first["waiters"][0]["threads"])),
+                         ("hot_lock", "take_turns", 6))
+        work, = (row for row in report["functions"] if row["name"] == "work")
+        self.assertAlmostEqual(work["total_percent"], 100 * held_s / report["summary"]["seconds"],
+                               delta=2.5 * work["total_error"])
+
     def test_a_cpu_profile_of_a_sleeper_points_to_the_wall_clock(self):
         self.gmonprof("record", "sleep", 0.3)
         self.assertRegex(self.gmonprof("report").out, r"(?s)CPU time.* elapsed.*off the CPU.*--clock wall")

@@ -1,5 +1,7 @@
 #include "model/advice.h"
 
+#include "model/text.h"
+
 static const double NOTABLE_SHARE = 0.05;
 static const double MOST = 0.5;
 
@@ -14,6 +16,18 @@ static char *explain_lockstep(const struct summary *summary)
                            "with the kernel's tick; allow perf events and use --clock perf, or "
                            "use --clock wall",
                            100 * doubt);
+}
+
+static char *explain_excess_running(const struct summary *summary)
+{
+    g_autofree char *time = text_duration((double)summary->excess_running);
+
+    if (!summary->excess_running)
+        return NULL;
+    return g_strdup_printf(
+        "%s of what is shown as running was waiting: the wall clock's ticks disturb "
+        "threads that queue for a lock; the margins cover it",
+        time);
 }
 
 static char *explain_crowding(const struct summary *summary)
@@ -73,9 +87,10 @@ static char *explain_last_wait(const struct summary *summary)
 void advice_add(const struct summary *summary, GPtrArray *lines)
 {
     /* A sample that Go's start may have had says nothing of stacks. */
-    char *const found[] = {
-        explain_lockstep(summary), explain_crowding(summary), explain_generated_code(summary),
-        explain_go(summary) ?: explain_cuts(summary), explain_last_wait(summary)};
+    char *const found[] = {explain_excess_running(summary) ?: explain_lockstep(summary),
+                           explain_crowding(summary), explain_generated_code(summary),
+                           explain_go(summary) ?: explain_cuts(summary),
+                           explain_last_wait(summary)};
 
     for (gsize i = 0; i < G_N_ELEMENTS(found); i++)
         if (found[i])

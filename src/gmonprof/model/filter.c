@@ -245,9 +245,12 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
                  filters->ignore || filters->state != STATE_ANY;
     bool cuts = excerpt->asked_by && !filters->leaves_excerpt;
 
-    for (guint i = 0; i < profile->nodes->len; i++) {
-        profile->weight_before_filters += g_array_index(profile->nodes, struct node, i).weight;
-        profile->samples_before_filters += g_array_index(profile->nodes, struct node, i).samples;
+    for (guint32 i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = profile_node(profile, i);
+        profile->weight_before_filters += node->weight;
+        profile->samples_before_filters += node->samples;
+        profile_thread_of(profile, i)->process->running_before_filters +=
+            node->wait ? 0 : node->weight;
     }
     if (!has_states(profile, filters->state, error) ||
         (!filters->may_keep_nothing && !excerpt_is_in_run(excerpt, profile, error)) ||

@@ -72,6 +72,7 @@ struct process {
     const struct site *last_wait[2]; /* a call that it died in at an unknown time, and its caller */
     struct timeline timeline;
     GArray *lengths;
+    guint64 running_before_filters;
     guint64 untimed_calls;
     double hook_ns;          /* that was taken out of the timings for each entry and each exit */
     guint32 parts;           /* of a port's profile, that have been read */

@@ -151,6 +151,9 @@ static bool judge(const struct tracked *thread, const struct program *alone,
     double chance = (rest.share * rest.samples + 1) / (rest.samples + 2);
 
     candidate->share_elsewhere = rarity(&rest, is_unbroken);
+    /* A few that are far apart may be one in each of several frames. */
+    if (4 * stretch->weight < length && stretch->weight < 3 * (guint64)SHORTEST_SPIKE_NS)
+        return false;
     return length >= SHORTEST_SPIKE_NS && length <= elapsed / 2 &&
            MAX(candidate->share_elsewhere, rarity(&in_thread, is_unbroken)) < RARE_SHARE &&
            program->samples * pow(chance, stretch->samples) < FALSE_ALARM_CHANCE;

@@ -150,6 +150,37 @@ static void doubt_short_processes(struct summary *summary, const struct profile 
             MIN(summary->weight, summary->doubtful_weight + (guint64)(time * (highest - lowest)));
 }
 
+/* A tick sends a thread that waits for a lock to the back of its queue, and the next may then find
+ * it with the lock more often than is its due. Until a process ends, its CPU time lags a little. */
+static void doubt_running_time(struct summary *summary, const struct profile *profile)
+{
+    const double lag_in_samples = 100;
+    double period = NS_PER_SECOND / MAX(summary_achieved_rate(summary), 1);
+    double surplus = 0;
+    double variance = 0;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        const struct gmon_header *header = &process->header;
+        double running = (double)excess(process->running_before_filters,
+                                        header->estimated_weight + header->dropped_weight);
+        double lag =
+            header->finished ? 0 : lag_in_samples * period / (double)MAX(process->span.elapsed, 1);
+
+        if (!process_has_states(process))
+            continue;
+        surplus += running * (1 - MIN(lag, 1)) - (double)header->cpu_time;
+        variance += running * period;
+    }
+    if (surplus <= 3 * sqrt(variance))
+        return;
+    summary->excess_running = (guint64)surplus;
+    summary->doubtful_weight =
+        MIN(summary->weight,
+            summary->doubtful_weight +
+                (guint64)(surplus * (double)summary->weight / (double)summary->unfiltered_weight));
+}
+
 static void add_processes(struct summary *summary, const struct profile *profile)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -211,6 +242,7 @@ struct summary summary_of(const struct profile *profile)
     add_processes(&summary, profile);
     add_runs(&summary, profile);
     doubt_short_processes(&summary, profile);
+    doubt_running_time(&summary, profile);
     if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
         summary.effective_samples = (double)summary.samples;
     return summary;

@@ -24,6 +24,7 @@ struct summary {
     guint64 available; /* the time that there was to sample */
     guint64 elapsed;   /* from each run's start to its end */
     guint64 cpu_time;
+    guint64 excess_running; /* that the wall clock shows, beyond the CPU time and beyond chance */
     guint64 unfiltered_samples;
     guint64 sampled_weight;
     guint64 estimated_weight;
