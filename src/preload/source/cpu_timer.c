@@ -70,22 +70,23 @@ void cpu_timer_hold(void)
     hold_of(thread)->left = !left || (given && left > given) ? 1 : left;
 }
 
-void cpu_timer_release(uintptr_t function)
+uint64_t cpu_timer_release(uintptr_t function)
 {
     struct thread *thread = this_thread;
     uint64_t unused = 0;
 
     if (!thread || !hold_of(thread)->left)
-        return;
+        return 0;
     uint64_t left = atomic_exchange(&hold_of(thread)->left, 0);
     hold_of(thread)->given = left;
     if (!left || !cpu_timer_is_running(thread) ||
         posix_timer_set(timer_of(thread), left, settings_period(), &unused) != 0 ||
         unused <= HOLD_NS / 2)
-        return;
+        return 0;
     ticks_of(thread)->counted_until += HOLD_NS - unused;
     if (function && sampler_set_aside(thread, HOLD_NS - unused))
         handler_request_tick(thread, function);
+    return HOLD_NS - unused;
 }
 
 /* On the exact clock, it would pass over a tick that came soon after a sleep. */

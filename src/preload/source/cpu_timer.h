@@ -16,7 +16,7 @@ bool cpu_timer_is_running(const struct thread *thread);
 /* For the calling thread, around a wait in io_uring: the one system call in which the timer fires.
  * The CPU time between them is sampled as `function`, unless that is 0. Nothing need be held. */
 void cpu_timer_hold(void);
-void cpu_timer_release(uintptr_t function);
+uint64_t cpu_timer_release(uintptr_t function); /* returns that time, in whole ticks */
 
 /* For every tick, whichever source it is for. */
 void cpu_timer_note_tick(struct thread *thread, const siginfo_t *info);

@@ -31,7 +31,8 @@ struct calls {
     uint64_t start; /* of the one that is being timed, or 0 */
     uint64_t paid_until;
     uint64_t last_time;
-    _Atomic uint64_t time; /* not yet taken from `unplaced` */
+    _Atomic uint64_t time;       /* not yet taken from `unplaced` */
+    _Atomic uint64_t held_ticks; /* that fell in calls, and not where the next tick comes */
 };
 
 THREAD_PART(struct share, share_of)
@@ -106,7 +107,8 @@ uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now)
 {
     struct share *share = share_of(thread);
     uint64_t kernel_time = ticked_kernel_time(thread);
-    uint64_t in_kernel = excess(kernel_time, share->ticked_kernel_time);
+    uint64_t in_kernel = excess(kernel_time, share->ticked_kernel_time +
+                                                 atomic_exchange(&calls_of(thread)->held_ticks, 0));
 
     cpu_timer_take_worth(thread);
     share->user_lead -= in_kernel ? 0 : (int64_t)excess(now, share->last_tick);
@@ -144,17 +146,24 @@ bool kernel_share_times_calls(const struct thread *thread)
     return calls_of(thread)->are_timed;
 }
 
-void kernel_share_begin_call(struct thread *thread)
+void kernel_share_begin_held_call(struct thread *thread)
 {
     struct calls *calls = calls_of(thread);
     uint64_t earliest = excess(calls->last_time, TIMED_CALLS_IN_A_BURST * NS_PER_TIMED_CALL);
     uint64_t paid_until = calls->paid_until > earliest ? calls->paid_until : earliest;
 
     calls->start = 0;
-    if (!calls->are_timed || paid_until > calls->last_time + 2 * settings_period())
+    if (paid_until > calls->last_time + 2 * settings_period())
         return;
     calls->paid_until = paid_until + NS_PER_TIMED_CALL;
     calls->start = calls->last_time = sampler_now(thread);
+}
+
+void kernel_share_begin_call(struct thread *thread)
+{
+    calls_of(thread)->start = 0;
+    if (calls_of(thread)->are_timed)
+        kernel_share_begin_held_call(thread);
 }
 
 void kernel_share_end_call(struct thread *thread, uintptr_t function)
@@ -169,4 +178,16 @@ void kernel_share_end_call(struct thread *thread, uintptr_t function)
     calls->time += time;
     if (sampler_set_aside(thread, time) && run_is_this_process())
         handler_request_tick(thread, function);
+}
+
+/* A call that was not timed has only its ticks to go by. */
+void kernel_share_end_held_call(struct thread *thread, uintptr_t function)
+{
+    struct calls *calls = calls_of(thread);
+    bool is_timed = calls->start;
+    uint64_t ticks = cpu_timer_release(is_timed ? 0 : function);
+
+    calls->held_ticks += ticks;
+    calls->time += is_timed ? 0 : ticks;
+    kernel_share_end_call(thread, function);
 }

@@ -30,4 +30,8 @@ bool kernel_share_times_calls(const struct thread *thread);
 void kernel_share_begin_call(struct thread *thread);
 void kernel_share_end_call(struct thread *thread, uintptr_t function);
 
+/* A call that the CPU timer is held for is timed in any thread. The second releases the timer. */
+void kernel_share_begin_held_call(struct thread *thread);
+void kernel_share_end_held_call(struct thread *thread, uintptr_t function);
+
 #endif

@@ -4,6 +4,7 @@
 #include "process/run.h"
 #include "recording/pause.h"
 #include "source/chooser.h"
+#include "source/cpu_timer.h"
 #include "source/kernel_share.h"
 #include "source/lockstep.h"
 #include "source/perf_event.h"
@@ -97,4 +98,24 @@ void watched_calls_end(uintptr_t function, uint64_t start)
 void watched_calls_stop(void)
 {
     is_stopped = true;
+}
+
+static bool has_perf_event(void)
+{
+    return this_thread && stage == RUNNING && perf_event_is_running(this_thread);
+}
+
+void watched_calls_hold(void)
+{
+    cpu_timer_hold();
+    if (has_perf_event())
+        kernel_share_begin_held_call(this_thread);
+}
+
+void watched_calls_release(uintptr_t function)
+{
+    if (function && has_perf_event())
+        kernel_share_end_held_call(this_thread, function);
+    else
+        cpu_timer_release(function);
 }

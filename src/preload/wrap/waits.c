@@ -1,7 +1,6 @@
 /* Keeps ticks away from the calls of waiting_calls.h, by whichever way they are made. */
 #include "os/system_calls.h"
 #include "source/chooser.h"
-#include "source/cpu_timer.h"
 #include "source/wall_timer.h"
 #include "source/watched_calls.h"
 #include "wrap/descriptors.h"
@@ -25,14 +24,14 @@ static bool is_timed_futex_wait(long operation, long timeout)
 static void begin_ring_wait(uintptr_t function)
 {
     source_return_sigprof();
-    cpu_timer_hold();
+    watched_calls_hold();
     wall_waits_begin(function, WAIT_FOR(FILE_OR_SOCKET));
 }
 
 void wrap_end_wait(uintptr_t function)
 {
     wall_waits_end();
-    cpu_timer_release(wall_waits_are_timed() ? 0 : function);
+    watched_calls_release(wall_waits_are_timed() ? 0 : function);
 }
 
 static long finish_wait(any_function next, long a, long b, long c, long d, long e, long f)
