@@ -2,9 +2,11 @@
 import http.client
 import json
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
+import unittest
 
 from case import free_port
 from harness import TIME_LIMIT_S, wait_until
@@ -16,6 +18,8 @@ ENTER, ESCAPE, UP, RIGHT, DOWN, TAB = "\ue007", "\ue00c", "\ue013", "\ue014", "\
 
 class Browser:
     def __init__(self, add_cleanup):
+        if not shutil.which("chromedriver"):
+            raise unittest.SkipTest("chromedriver is not installed")
         profile = tempfile.TemporaryDirectory(prefix="gmon-test-", ignore_cleanup_errors=True)
         add_cleanup(profile.cleanup)
         self.port, self.session = free_port(), ""

@@ -1,7 +1,4 @@
 """The page that `gmonprof html` writes, in Chromium."""
-import shutil
-import unittest
-
 from browser import DOWN, ENTER, ESCAPE, RIGHT, TAB, UP, Browser
 from case import THREADS, Case
 from synthetic import HOSTILE_NAMES, Program, write_distinct_stacks, write_stacks
@@ -10,8 +7,6 @@ from synthetic import HOSTILE_NAMES, Program, write_distinct_stacks, write_stack
 class Page(Case):
     @classmethod
     def setUpClass(cls):
-        if not shutil.which("chromedriver"):
-            raise unittest.SkipTest("chromedriver is not installed")
         cls.browser = Browser(cls.addClassCleanup)
 
     def setUp(self):

@@ -2,8 +2,6 @@
 import base64
 import itertools
 import json
-import shutil
-import unittest
 from pathlib import Path
 
 from harness import BUILD, wait_until
@@ -17,8 +15,6 @@ SPEEDSCOPE = BUILD / "speedscope/index.html"
 class Viewers(Case):
     @classmethod
     def setUpClass(cls):
-        if not shutil.which("chromedriver"):
-            raise unittest.SkipTest("chromedriver is not installed")
         cls.browser = Browser(cls.addClassCleanup)
 
     def open_in_speedscope(self, text):

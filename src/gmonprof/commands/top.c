@@ -58,7 +58,7 @@ static int most_recent_first(gconstpointer first, gconstpointer second)
     guint64 a = ((const struct row *)first)->recent;
     guint64 b = ((const struct row *)second)->recent;
 
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 /* `seen` holds each function's self time at the last update. */

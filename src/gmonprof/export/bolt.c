@@ -24,7 +24,7 @@ static int by_address(gconstpointer first, gconstpointer second)
     GElf_Addr a = ((const struct function_symbol *)first)->entry.st_value;
     GElf_Addr b = ((const struct function_symbol *)second)->entry.st_value;
 
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static GArray *read_functions(Elf *elf)

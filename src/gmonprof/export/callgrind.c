@@ -63,7 +63,7 @@ static int by_function(gconstpointer first, gconstpointer second)
     const struct cost *b = second;
 
     return (int)a->location->function->id - (int)b->location->function->id
-        ?: (a->location->line > b->location->line) - (a->location->line < b->location->line)
+        ?: ORDER(a->location->line, b->location->line)
         ?: (a->callee ? (int)a->callee->id : -1) - (b->callee ? (int)b->callee->id : -1);
 }
 

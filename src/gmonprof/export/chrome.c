@@ -1,6 +1,7 @@
 /* The Trace Event format, which Perfetto and chrome://tracing read. Each thread has a track of its
  * stacks, and another of its blocks, since neither need nest in the other. */
 #include "export/exports.h"
+#include "model/excerpt.h"
 #include "model/paths.h"
 #include "model/timeline.h"
 #include "model/waits.h"
@@ -109,11 +110,8 @@ static void write_samples(const struct track *track, struct profile *profile,
         move_to(&stacker, paths->of_node[event->node], end, start);
         end = event->time;
         if (wait) {
-            const struct slice inner = {
-                "wait",
-                profile_text(profile, "[%s%s%s]", waits_kind_name(wait->kind),
-                             wait->lock_name ? " " : "", wait->lock_name ?: ""),
-                start, end};
+            g_autofree char *name = waits_name(wait);
+            const struct slice inner = {"wait", profile_text(profile, "[%s]", name), start, end};
             g_array_append_val(slices, inner);
         }
     }
@@ -146,8 +144,8 @@ static void write_passes(const struct track *track, const struct pass *passes, g
     struct slice *all = (void *)g_array_set_size(slices, count)->data;
 
     for (guint i = 0; i < count; i++) {
-        all[i] = (struct slice){"block", passes[i].block->locations[0]->function->name,
-                                pass_start(&passes[i]), passes[i].time};
+        all[i] = (struct slice){"block", block_name(passes[i].block), pass_start(&passes[i]),
+                                passes[i].time};
         guint64 middle = all[i].start + (all[i].end - all[i].start) / 2;
         while (open->len && ((struct slice *)open->pdata[open->len - 1])->start >= middle) {
             const struct slice *later = g_ptr_array_steal_index(open, open->len - 1);

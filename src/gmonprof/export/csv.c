@@ -9,7 +9,7 @@ static int largest_first(gconstpointer first, gconstpointer second)
     guint64 a = ((const struct gmon_tally *)first)->amount;
     guint64 b = ((const struct gmon_tally *)second)->amount;
 
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static const struct site *site_of(const struct profile *profile, guint32 node)

@@ -45,8 +45,7 @@ static int by_addresses(gconstpointer first, gconstpointer second)
     const struct gmon_tally *a = first;
     const struct gmon_tally *b = second;
 
-    return a->to != b->to ? (a->to > b->to) - (a->to < b->to)
-                          : (a->from > b->from) - (a->from < b->from);
+    return a->to != b->to ? ORDER(a->to, b->to) : ORDER(a->from, b->from);
 }
 
 void export_join_tallies(GArray *tallies)

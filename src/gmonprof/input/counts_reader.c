@@ -60,7 +60,7 @@ static int deepest_first(gconstpointer first, gconstpointer second)
     guint32 a = ((const struct gmon_open_call *)first)->depth;
     guint32 b = ((const struct gmon_open_call *)second)->depth;
 
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static void add_time(GHashTable *times, guint32 offset, guint64 time)

@@ -152,7 +152,7 @@ static int oldest_first(gconstpointer first, gconstpointer second)
     guint64 a = (*(const struct recording_file *const *)first)->header.start_time;
     guint64 b = (*(const struct recording_file *const *)second)->header.start_time;
 
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static bool is_recording_name(const char *name)

@@ -148,7 +148,7 @@ static GArray *take_passes(const struct cutter *cutter, struct process *process,
 
         if (account)
             account->on_timeline += !pass->is_open;
-        if (pass->time <= excerpt->from || pass_start(pass) >= excerpt_end(excerpt) ||
+        if (!excerpt_overlaps(excerpt, pass_start(pass), pass->time) ||
             !(is_own || is_in_block(cutter, by_number, pass->outer)))
             continue;
         g_array_append_val(kept, *pass);

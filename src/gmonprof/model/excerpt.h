@@ -25,6 +25,11 @@ static inline guint64 excerpt_end(const struct excerpt *excerpt)
     return excerpt->to ?: G_MAXUINT64;
 }
 
+static inline bool excerpt_overlaps(const struct excerpt *excerpt, guint64 start, guint64 end)
+{
+    return end > excerpt->from && start < excerpt_end(excerpt);
+}
+
 static inline const char *block_name(const struct site *block)
 {
     return block->locations[0]->function->name;

@@ -75,10 +75,11 @@ static GArray *list_passes(const struct profile *profile, const struct excerpt *
         for (guint k = 0; k < process->timeline.passes->len; k++) {
             const struct slow_pass slow = {
                 .pass = g_array_index(process->timeline.passes, struct pass, k),
-                .process = process};
+                .process = process,
+                .process_index = i};
             if (block_name(slow.pass.block) == profile->shown.block &&
-                slow.pass.length > excerpt->slower_than && slow.pass.time > excerpt->from &&
-                pass_start(&slow.pass) < excerpt_end(excerpt))
+                slow.pass.length > excerpt->slower_than &&
+                excerpt_overlaps(excerpt, pass_start(&slow.pass), slow.pass.time))
                 g_array_append_val(listed, slow);
         }
     }
@@ -224,22 +225,17 @@ struct slow_passes slow_passes_find(const struct profile *profile, const struct 
     struct slow_passes found = {.slowest = list_passes(profile, excerpt)};
     g_autofree double *usual_weights = g_new0(double, paths->all->len);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
     struct usual usual = {.weights = usual_weights};
 
     found.matching = found.slowest->len;
     g_array_set_size(found.slowest, MIN(found.matching, limit ?: G_MAXUINT));
     measure(profile, &found, &usual);
     g_autofree struct contents *contents = g_new(struct contents, found.slowest->len);
-    for (guint i = 0; i < profile->processes->len; i++)
-        g_hash_table_insert(indices, g_ptr_array_index(profile->processes, i), GUINT_TO_POINTER(i));
     for (guint i = 0; i < found.slowest->len; i++) {
         const struct slow_pass *slow = &g_array_index(found.slowest, struct slow_pass, i);
         contents[i] =
             (struct contents){path_weights_new(), path_weights_new(), g_hash_table_new(NULL, NULL)};
-        g_hash_table_insert(listed,
-                            pair_key(GPOINTER_TO_UINT(g_hash_table_lookup(indices, slow->process)),
-                                     slow->pass.number),
+        g_hash_table_insert(listed, pair_key(slow->process_index, slow->pass.number),
                             GUINT_TO_POINTER(i + 1));
     }
     for (guint32 i = 0; i < profile->processes->len; i++)

@@ -16,6 +16,7 @@ struct cause {
 struct slow_pass {
     struct pass pass;
     const struct process *process;
+    guint32 process_index;
     const struct thread *thread; /* null if it has no sample */
     guint64 samples;
     GArray *causes; /* by falling excess */

@@ -57,7 +57,7 @@ static void add_step(const struct step *step, void *context)
 
 static int falling(guint64 a, guint64 b)
 {
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static int by_self(gconstpointer first, gconstpointer second)

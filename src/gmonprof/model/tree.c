@@ -133,7 +133,7 @@ static int lightest_first(gconstpointer first, gconstpointer second)
     const struct branch *a = *(const struct branch *const *)first;
     const struct branch *b = *(const struct branch *const *)second;
 
-    return (a->total > b->total) - (a->total < b->total);
+    return ORDER(a->total, b->total);
 }
 
 static void link_children(struct tree *tree)

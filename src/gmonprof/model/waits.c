@@ -46,6 +46,11 @@ const char *waits_kind_name(enum gmon_wait_kind kind)
     return names[kind];
 }
 
+char *waits_name(const struct wait *wait)
+{
+    return g_strjoin(" ", waits_kind_name(wait->kind), wait->lock_name, NULL);
+}
+
 const char *waits_explain_absence(const struct process *process)
 {
     return process->header.clock == GMON_CLOCK_WALL
@@ -78,6 +83,17 @@ static bool is_system_code(const struct function *function)
            g_str_has_prefix(name, "<std::");
 }
 
+/* Only a lock keeps its address. glibc waits on a read-write lock's third or fourth word. */
+static struct wait with_kind(struct wait wait, enum gmon_wait_kind kind, const char *function)
+{
+    if (kind != GMON_WAIT_LOCK)
+        return (struct wait){.kind = kind};
+    if (wait.address && strstr(function, "pthread_rwlock"))
+        wait.address = (wait.address & ~(guint64)7) - 8;
+    wait.kind = kind;
+    return wait;
+}
+
 /* A program's own names, such as `second`, say nothing. */
 static const struct wait *refine(struct profile *profile, guint32 index)
 {
@@ -91,14 +107,8 @@ static const struct wait *refine(struct profile *profile, guint32 index)
                 is_system_code(function)
                     ? kind_by_name(function->bare_name, wait.kind == GMON_WAIT_OTHER)
                     : GMON_WAIT_NONE;
-            if (kind != GMON_WAIT_LOCK)
-                wait = kind ? (struct wait){.kind = kind} : wait;
-            else if (wait.address && strstr(function->bare_name, "pthread_rwlock"))
-                wait.address =
-                    (wait.address & ~(guint64)7) - 8; /* glibc waits on its third or fourth word */
-            wait.kind = kind ?: wait.kind;
             if (kind)
-                return profile_wait(profile, wait);
+                return profile_wait(profile, with_kind(wait, kind, function->bare_name));
         }
         index = profile_node(profile, index)->parent;
     }

@@ -10,6 +10,9 @@ void waits_refine(struct profile *profile);
 /* A word or three. */
 const char *waits_kind_name(enum gmon_wait_kind kind);
 
+/* Its kind, and any lock's name. To g_free. */
+char *waits_name(const struct wait *wait);
+
 /* Why a process does not tell running from waiting. */
 const char *waits_explain_absence(const struct process *process);
 

@@ -22,7 +22,7 @@ static int in_source_order(gconstpointer first, gconstpointer second)
     const struct location *a = (*(const struct total *const *)first)->subject;
     const struct location *b = (*(const struct total *const *)second)->subject;
 
-    return g_strcmp0(a->file, b->file) ?: (a->line > b->line) - (a->line < b->line);
+    return g_strcmp0(a->file, b->file) ?: ORDER(a->line, b->line);
 }
 
 /* Under each root, the whole path is tried, then ever shorter ends of it. */

@@ -62,8 +62,7 @@ static int heaviest_first(gconstpointer first, gconstpointer second)
     const struct neighbour *a = first;
     const struct neighbour *b = second;
 
-    return (a->weight < b->weight) - (a->weight > b->weight)
-               ?: (a->calls < b->calls) - (a->calls > b->calls);
+    return ORDER(b->weight, a->weight) ?: ORDER(b->calls, a->calls);
 }
 
 static void add_json(const struct report *report, const struct neighbour *neighbour)

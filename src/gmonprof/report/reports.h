@@ -24,8 +24,6 @@ void report_flat(const struct report *report, enum grouping grouping, bool sorts
 void report_tree(const struct report *report, enum tree_shape shape, double least_percent);
 void report_timings(const struct report *report);
 void report_waits(const struct report *report);
-/* "lock" and its name, or another kind. To g_free. */
-char *report_wait_name(const struct wait *wait);
 void report_wait_json(struct json *json, const char *kind_key, const struct wait *wait);
 
 /* A `slice` of 0 is one that gives about twenty rows. Fails if there would be too many. */

@@ -4,6 +4,7 @@
 #include "model/slow_passes.h"
 #include "model/text.h"
 #include "model/timeline.h"
+#include "model/waits.h"
 #include "report/reports.h"
 
 enum { INDENTATION = 4, OUTER_FRAMES = 3, INNER_FRAMES = 6, NS_PER_MS = 1000000 };
@@ -108,7 +109,7 @@ static void print_spike(const struct report *report, const struct paths *paths,
     bool waited = 2 * spike->waiting > spike->weight;
     g_autofree char *part = text_duration((double)MIN(
         waited ? spike->waiting : spike->weight - spike->waiting, spike->end - spike->start));
-    g_autofree char *wait = waited ? report_wait_name(spike->wait) : NULL;
+    g_autofree char *wait = waited ? waits_name(spike->wait) : NULL;
     g_autofree char *heading = g_strdup_printf("%s at %s in %s, %s", length, start, name, thread);
     g_autofree char *detail = g_strdup_printf(
         "%s %s%s; %.1f%% of the rest of the run%s", part, waited ? "waiting: " : "running",
@@ -161,7 +162,7 @@ void report_spikes(const struct report *report, const struct excerpt *excerpt, b
         json_open_array(report->json, "spikes");
     for (guint i = 0; i < spikes->len; i++) {
         const struct spike *spike = &g_array_index(spikes, struct spike, i);
-        if (spike->end <= excerpt->from || spike->start >= excerpt_end(excerpt) ||
+        if (!excerpt_overlaps(excerpt, spike->start, spike->end) ||
             spike->end - spike->start <= excerpt->slower_than)
             continue;
         if (spike->setting == SPIKE_AT_START_OR_EXIT && !shows_all) {
@@ -217,7 +218,7 @@ static void print_cause(const struct report *report, const struct paths *paths,
     g_autofree char *excess = text_duration((double)cause->spent - (double)cause->usual);
     g_autofree char *usual = text_duration((double)cause->usual);
     g_autofree char *name = cause->function ? brevity_outline(cause->function->bare_name) : NULL;
-    g_autofree char *wait = cause->wait ? report_wait_name(cause->wait) : NULL;
+    g_autofree char *wait = cause->wait ? waits_name(cause->wait) : NULL;
     g_autofree char *line =
         name ? g_strdup_printf("+%s in %s%s%s (usually %s)", excess, name,
                                wait ? ", waiting: " : "", wait ?: "", usual)

@@ -20,11 +20,6 @@ struct row {
     GPtrArray *waiters;
 };
 
-char *report_wait_name(const struct wait *wait)
-{
-    return g_strjoin(" ", waits_kind_name(wait->kind), wait->lock_name, NULL);
-}
-
 void report_wait_json(struct json *json, const char *kind_key, const struct wait *wait)
 {
     json_text(json, kind_key, waits_kind_name(wait->kind));
@@ -141,7 +136,7 @@ static void write_row(const struct report *report, const struct row *row)
 
 static void add_row(struct table *table, const struct summary *summary, const struct row *row)
 {
-    g_autofree char *name = report_wait_name(row->wait);
+    g_autofree char *name = waits_name(row->wait);
     g_autoptr(GString) waiters = g_string_new("");
     g_autoptr(GList) threads = list_threads(row->threads);
     const struct thread *first = threads->data;
