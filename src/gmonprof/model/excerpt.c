@@ -10,8 +10,6 @@ struct cutter {
     const struct excerpt *excerpt;
     const char *block;
     struct profile *profile;
-    double sampled;
-    double squares;
     GArray *timings;
 };
 
@@ -87,10 +85,6 @@ static void take_events(struct cutter *cutter, struct process *process, GHashTab
         g_array_index(events, struct event, kept++) = event;
         node->weight += event.weight;
         node->samples += event.samples;
-        if (event.samples) {
-            cutter->sampled += (double)event.weight;
-            cutter->squares += (double)event.weight * (double)event.weight / event.samples;
-        }
     }
     g_array_set_size(events, kept);
 }
@@ -195,7 +189,7 @@ void excerpt_take(const struct excerpt *excerpt, struct profile *profile)
 {
     g_autoptr(GArray) timings = g_array_new(false, false, sizeof(struct timing));
     g_autoptr(GHashTable) incomplete = g_hash_table_new(NULL, NULL);
-    struct cutter cutter = {excerpt, profile->shown.block, profile, 0, 0, timings};
+    struct cutter cutter = {excerpt, profile->shown.block, profile, timings};
 
     for (guint32 i = 0; i < profile->nodes->len; i++)
         profile_node(profile, i)->weight = profile_node(profile, i)->samples = 0;
@@ -213,8 +207,7 @@ void excerpt_take(const struct excerpt *excerpt, struct profile *profile)
     profile->shown.lacks_counts = profile->calls->len || profile->timings->len;
     replace_timings(&cutter, incomplete);
     g_array_set_size(profile->calls, 0);
-    profile->effective_samples =
-        cutter.squares > 0 ? cutter.sampled * cutter.sampled / cutter.squares : 0;
+    profile->shown.is_from_events = true;
     profile->shown.from = excerpt->from;
     profile->shown.to = MAX(MIN(profile->shown.to, excerpt_end(excerpt)), excerpt->from);
     profile->shown.is_narrowed = excerpt->from || excerpt->to;

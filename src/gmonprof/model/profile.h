@@ -202,9 +202,9 @@ struct profile {
         guint64 to;
         const char *block; /* or null */
         bool is_narrowed;
-        bool lacks_counts;    /* that the whole run has */
-    } shown;                  /* the part of the run that the filters keep */
-    double effective_samples; /* set if the weights were made again from events */
+        bool is_from_events; /* the weights were made again from them */
+        bool lacks_counts;   /* that the whole run has */
+    } shown;                 /* the part of the run that the filters keep */
     struct {
         guint threads;
         guint64 weight;

@@ -41,6 +41,25 @@ static void add_threads(struct summary *summary, const struct profile *profile,
     summary->threads = MAX(summary->threads, summary->weight > 0 && summary->samples > 0);
 }
 
+/* On a thinned timeline, one node's samples may differ in weight a thousandfold. */
+static double effective_samples_of_events(const struct profile *profile)
+{
+    double sampled = 0;
+    double squares = 0;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const GArray *events =
+            ((const struct process *)g_ptr_array_index(profile->processes, i))->timeline.events;
+        for (guint k = 0; k < events->len; k++) {
+            const struct event *event = &g_array_index(events, struct event, k);
+            double weight = event->samples ? (double)event->weight : 0;
+            sampled += weight;
+            squares += weight * weight / MAX(event->samples, 1);
+        }
+    }
+    return squares > 0 ? sampled * sampled / squares : 0;
+}
+
 static void add_nodes(struct summary *summary, const struct profile *profile)
 {
     g_autofree bool *is_cut = g_new(bool, profile->nodes->len);
@@ -71,9 +90,9 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
         squares +=
             ((const struct process *)g_ptr_array_index(profile->processes, i))->pooling_variance *
             sampled / (double)MAX(summary->unfiltered_weight, 1);
-    summary->effective_samples = profile->effective_samples > 0 ? profile->effective_samples
-                                 : squares > 0                  ? sampled * sampled / squares
-                                                                : 0;
+    summary->effective_samples = squares > 0 ? sampled * sampled / squares : 0;
+    if (profile->shown.is_from_events)
+        summary->effective_samples = effective_samples_of_events(profile);
     add_threads(summary, profile, thread_weights);
 }
 

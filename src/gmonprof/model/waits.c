@@ -194,5 +194,4 @@ void waits_fold_idle_threads(struct profile *profile)
     profile->idle.threads = count;
     profile->idle.weight = folded.weight;
     profile->idle.chief_wait = chief_kind(&folded);
-    profile->effective_samples = 0;
 }
