@@ -39,6 +39,11 @@ class Budget(HostCase):
         self.assertLess(int(self.profile(program, 60000, env=DEEP | {"GMON_CLOCK": "thread"}).out) - bare, 100)
         self.assert_says_rate(self.report()["summary"])
 
+    def test_what_a_slowed_thread_leaves_stays_out_of_its_earlier_work(self):
+        self.profile(self.compile("preload/costly_ending.c"), env={"GMON_DEPTH": 65536, "GMON_CLOCK": "thread"})
+        time = {row["name"]: row["total_seconds"] for row in self.report()["functions"]}
+        self.assertAlmostEqual(time["shallow"], 0.48, delta=0.04)
+
     def test_a_cheap_run_keeps_its_rate_and_says_nothing(self):
         self.profile(self.compile("preload/deep_work.c"), 10)
         self.assertNotIn("twentieth", self.gmonprof("report").out)

@@ -4,6 +4,7 @@
 #include "os/settings.h"
 #include "recording/arc_tables.h"
 #include "recording/thread_names.h"
+#include "sample/budget.h"
 #include "sample/charges.h"
 #include "unwind/walk.h"
 
@@ -139,11 +140,13 @@ bool estimate_try_to_pool(struct thread *thread, struct gmon_arena *arena, uint6
     return true;
 }
 
-/* A period to each of the latest, so that no one stack gets what several samples would have. */
+/* A period to each of the latest, so that no one stack gets what several samples would have. A
+ * slowed thread's period is its own, or its time would reach back to work that ended long ago. */
 static void spread(struct thread *thread, struct gmon_arena *arena, const struct latest *latest,
                    uint64_t weight)
 {
-    uint64_t pieces = lesser(weight / settings_period() + 1, KEPT_ARCS);
+    uint64_t period = thread ? budget_period(thread) : settings_period();
+    uint64_t pieces = lesser(weight / period + 1, KEPT_ARCS);
 
     for (unsigned i = 0; i < pieces; i++)
         charges_add_estimate(thread, arena, arc_before(latest, i),
