@@ -17,6 +17,7 @@ core_sources = \
 	lib/gmon_writer.c \
 	lib/gmon_writer.h \
 	lib/hash.h \
+	lib/cells.h \
 	lib/hits.h \
 	lib/lengths.c \
 	lib/lengths.h \

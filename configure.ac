@@ -9,7 +9,7 @@ AC_CANONICAL_HOST
 
 AC_ARG_WITH([port],
   [AS_HELP_STRING([--with-port=NAME],
-    [build libgmonport.a alone, for cortex-m, dreamcast, embox, gba, ps2 or spu])],
+    [build libgmonport.a alone, for cortex-m, dreamcast, embox, gamecube, gba, nds, ps2 or spu])],
   [with_port=`echo "$with_port" | tr 'A-Z_' 'a-z-' | tr -d ' '`], [with_port=no])
 AC_ARG_WITH([sdk],
   [AS_HELP_STRING([--without-sdk], [leave out the part of the port that needs its SDK])],
@@ -18,7 +18,7 @@ AC_ARG_WITH([sdk],
 dnl A port's flags.sh sets port_cflags and port_default_cflags, or says in port_error what it lacks.
 AS_IF([test "$with_port" != no], [
   AS_IF([test ! -f "$srcdir/contrib/$with_port/flags.sh"],
-    [AC_MSG_ERROR([there is no port "$with_port"; choose cortex-m, dreamcast, embox, gba, ps2 or spu])])
+    [AC_MSG_ERROR([there is no port "$with_port"; choose cortex-m, dreamcast, embox, gamecube, gba, nds, ps2 or spu])])
   AS_IF([test -z "$host_alias"], [AC_MSG_ERROR([a port needs its compiler's triplet: --host=TRIPLET])])
   . "$srcdir/contrib/$with_port/flags.sh"
   AS_IF([test -n "$port_error"], [AC_MSG_ERROR([$port_error])])
@@ -31,7 +31,7 @@ AC_SUBST([PORT_NAME], [$with_port])
 AC_SUBST([PORT_CFLAGS], [$port_cflags])
 AM_CONDITIONAL([PORT], [test "$with_port" != no])
 AM_CONDITIONAL([WITH_SDK], [test "$with_sdk" != no])
-m4_foreach_w([name], [cortex-m dreamcast embox gba ps2 spu],
+m4_foreach_w([name], [cortex-m dreamcast embox gamecube gba nds ps2 spu],
   [AM_CONDITIONAL([PORT_]m4_translit(name, [a-z-], [A-Z_]), [test "$with_port" = name])])
 
 dnl A port's compiler may be unable to link without a board's start-up code.

@@ -14,6 +14,10 @@
 /* A port's recording has this function's address as its program's entry. */
 #define GMON_LANDMARK "gmon_unattributed"
 
+/* A port's sample in one of these has the interrupted address in place of its link register. */
+#define GMON_HELD_OFF_LANDMARK "gmon_interrupts_held_off"
+#define GMON_BLOCKED_LANDMARK "gmon_thread_blocked"
+
 /* Starts each line of a recording that goes out as text. */
 #define GMON_TEXT_MARK "@gmon"
 

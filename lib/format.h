@@ -17,6 +17,7 @@ enum {
     GMON_THREAD_NAME_SIZE = 16,
     GMON_BUILD_ID_SIZE = 32,
     GMON_TICK_PLACES = 8,
+    GMON_SHARED_TICK = 255, /* in place of one: a port sampled at the program's own tick */
 };
 
 enum gmon_clock {
@@ -83,6 +84,9 @@ enum gmon_chunk_kind {
     GMON_CHUNK_OLDER_MOMENTS,
     GMON_CHUNK_LENGTHS,
     GMON_CHUNK_OCTAVE,
+    GMON_CHUNK_POOL,
+    GMON_CHUNK_CELLS,
+    GMON_CHUNK_STEPS,
 };
 
 struct gmon_chunk {
@@ -324,6 +328,46 @@ struct gmon_hits {
     uint32_t sample_slots;
     uint32_t call_slots;
     struct gmon_hit slots[];
+};
+
+/* What a port says of its cells. Times are in ticks, on the clock of its blocks. */
+struct gmon_pool {
+    struct gmon_chunk chunk; /* its count is 1 if the profile was merged, and never had cells */
+    uint64_t variance;       /* that keeping only some stacks has added, in samples squared */
+    uint64_t self_variance;  /* and that a full table had, before a merge */
+    uint64_t start;
+    uint64_t end;
+    uint64_t ticks_per_second; /* 0 if it keeps no timeline */
+};
+
+/* A stack is a chain of cells with these kinds, in this order. cells.h has the rest. */
+enum gmon_cell_kind {
+    GMON_CELL_FREE,
+    GMON_CELL_THREAD,
+    GMON_CELL_WORD,
+    GMON_CELL_FRAME_POINTER,
+    GMON_CELL_LINK,
+    GMON_CELL_PC,
+    GMON_CELL_LANDMARK,
+    GMON_CELL_EXACT_PC,
+    GMON_CELL_TALLY,
+    GMON_CELL_MOMENT,
+    GMON_CELL_BLOCK,
+    GMON_CELL_PASS,
+};
+
+struct gmon_cell {
+    uint32_t value;
+    uint16_t parent; /* cells are numbered from 0, and the first stays free */
+    uint16_t tag;    /* its kind, above a detail */
+    uint16_t next;   /* these two are the writer's own, except in a moment or a pass */
+    uint16_t uses;
+};
+
+/* So many of a block's passes had lengths in one step, on a port. */
+struct gmon_step {
+    uint32_t key; /* the block's gmon_trace, and the step */
+    uint32_t count;
 };
 
 _Static_assert(sizeof(struct gmon_header) == 136, "the header has no padding");

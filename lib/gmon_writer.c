@@ -23,7 +23,7 @@ void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
     writer->pending_size = 0;
 }
 
-void gmon_writer_number(struct gmon_writer *writer, uint64_t value, unsigned size)
+void gmon_writer_number(struct gmon_writer *writer, uintptr_t value, unsigned size)
 {
     if (writer->pending_size + size > sizeof writer->pending)
         flush(writer);
@@ -47,7 +47,7 @@ void gmon_writer_begin(struct gmon_writer *writer, bool arcs_are_calls)
     put_text(writer, arcs_are_calls ? "" : GMON_OUT_SAMPLED_MARK, SPARE_SIZE);
 }
 
-void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, uint32_t rate)
+void gmon_writer_range(struct gmon_writer *writer, uintptr_t low, uint32_t bins, uint32_t rate)
 {
     gmon_writer_number(writer, TAG_HISTOGRAM, 1);
     gmon_writer_number(writer, low, writer->address_size);
@@ -59,7 +59,7 @@ void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, 
     put_text(writer, writer->counts_instructions ? "M" : "s", 1);
 }
 
-void gmon_writer_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint32_t count)
+void gmon_writer_arc(struct gmon_writer *writer, uintptr_t from, uintptr_t to, uint32_t count)
 {
     gmon_writer_number(writer, TAG_ARC, 1);
     gmon_writer_number(writer, from, writer->address_size);

@@ -36,9 +36,9 @@ void gmon_writer_open(struct gmon_writer *writer, struct gmon_sink sink,
 void gmon_writer_begin(struct gmon_writer *writer, bool arcs_are_calls);
 
 /* A histogram record, whose bins must follow as 2-byte numbers. */
-void gmon_writer_range(struct gmon_writer *writer, uint64_t low, uint32_t bins, uint32_t rate);
-void gmon_writer_number(struct gmon_writer *writer, uint64_t value, unsigned size);
-void gmon_writer_arc(struct gmon_writer *writer, uint64_t from, uint64_t to, uint32_t count);
+void gmon_writer_range(struct gmon_writer *writer, uintptr_t low, uint32_t bins, uint32_t rate);
+void gmon_writer_number(struct gmon_writer *writer, uintptr_t value, unsigned size);
+void gmon_writer_arc(struct gmon_writer *writer, uintptr_t from, uintptr_t to, uint32_t count);
 bool gmon_writer_end(struct gmon_writer *writer);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define GMON_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-enum { GMON_SAMPLE_WINDOW = 6, GMON_ONE_SAMPLE = 1 << GMON_HIT_THREAD_BITS };
+enum { GMON_SAMPLE_WINDOW = 5, GMON_ONE_SAMPLE = 1 << GMON_HIT_THREAD_BITS };
 
 enum gmon_sample_fate {
     GMON_SAMPLE_FOUND,

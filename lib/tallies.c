@@ -74,11 +74,11 @@ static bool put_record(struct gmon_writer *writer, uint64_t low, struct gmon_tal
     uint32_t unit = writer->counts_instructions ? 1000000 : 1000000000;
     bool more = false;
 
-    gmon_writer_range(writer, low, GMON_OUT_RECORD_SPAN / GMON_OUT_BIN_SPAN,
+    gmon_writer_range(writer, (uintptr_t)low, GMON_OUT_RECORD_SPAN / GMON_OUT_BIN_SPAN,
                       unit / writer->quantum);
     for (unsigned bin = 0; bin < GMON_OUT_RECORD_SPAN; bin += GMON_OUT_BIN_SPAN) {
         bool is_hit = count && hits->from == low + bin;
-        gmon_writer_number(writer, is_hit ? take_up_to(&hits->amount, UINT16_MAX) : 0, 2);
+        gmon_writer_number(writer, is_hit ? (uint16_t)take_up_to(&hits->amount, UINT16_MAX) : 0, 2);
         if (is_hit) {
             more |= hits++->amount != 0;
             count--;
@@ -127,6 +127,6 @@ void gmon_tallies_write_arcs(struct gmon_writer *writer, struct gmon_tally *arcs
         gmon_writer_arc(writer, 0, 0, 0);
     for (size_t i = 0; i < count; i++)
         while (arcs[i].amount && !writer->failed)
-            gmon_writer_arc(writer, arcs[i].from, arcs[i].to,
+            gmon_writer_arc(writer, (uintptr_t)arcs[i].from, (uintptr_t)arcs[i].to,
                             (uint32_t)take_up_to(&arcs[i].amount, UINT32_MAX));
 }

@@ -17,6 +17,11 @@ void gmon_unattributed(void)
     __asm__ volatile("nop\n\tnop"); /* has a size, and is folded with no other function */
 }
 
+void gmon_interrupts_held_off(void)
+{
+    __asm__ volatile("nop");
+}
+
 void gmon_zero(void *start, size_t size)
 {
     for (volatile uint8_t *byte = start; size; size--) /* volatile, or it becomes a memset */
@@ -34,6 +39,9 @@ void gmon_begin_recording(struct gmon_arena *arena, uint32_t capacity)
 
     struct gmon_module *program = gmon_chunk_claim(arena, sizeof *program + 1);
     program->entry = (uintptr_t)gmon_unattributed & ~(uintptr_t)1;
+#ifdef GMON_PORT_PLAIN_ADDRESS
+    program->chunk.count = GMON_HAS_HASHED_PCS;
+#endif
     program->is_program = true;
     program->path_size = 1;
     gmon_chunk_publish(&program->chunk, GMON_CHUNK_MODULE);
@@ -102,6 +110,8 @@ bool gmon_buffer_divide(void)
     if (calls_size > room || room - calls_size < GMON_SAMPLE_WINDOW * SLOT_PAIR ||
         (has_calls && calls_size < SLOT_PAIR))
         return false;
+    if (profiler->stacks)
+        room = (uint32_t)calls_size + profiler->stacks->open(&arena, room - (uint32_t)calls_size);
     add_tables(&arena, room, (uint32_t)calls_size);
     own_size = far_size ? profiler->head_size : profiler->header->used;
     if (has_timing)
@@ -113,8 +123,11 @@ void gmon_buffer_empty_tables(void)
 {
     struct gmon_profiler *profiler = &gmon_profiler;
     struct gmon_header *header = profiler->header;
+    uint32_t slots = profiler->sample_slots + profiler->call_slots;
 
-    for (uint32_t i = 0; i < profiler->sample_slots + profiler->call_slots; i++) {
+    if (!gmon_port_far_size())
+        gmon_zero(profiler->slots, slots * sizeof *profiler->slots);
+    for (uint32_t i = 0; gmon_port_far_size() && i < slots; i++) {
         struct gmon_hit *hit = gmon_port_fetch(i, 1);
         if (hit->count) {
             hit->from = hit->to = hit->count = 0;
@@ -124,5 +137,7 @@ void gmon_buffer_empty_tables(void)
     profiler->samples_used = profiler->calls_used = profiler->threads_used = 0;
     header->estimated_weight = header->dropped_weight = 0;
     header->dropped_samples = header->dropped_calls = 0;
+    if (profiler->stacks)
+        profiler->stacks->empty();
     gmon_port_store_head();
 }

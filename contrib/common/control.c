@@ -70,16 +70,18 @@ static void begin_profile(void)
     gmon_buffer_empty_tables();
 }
 
-int gmon_setup(const struct gmon_settings *wanted)
+int gmon_setup_with(const struct gmon_settings *wanted, const struct gmon_stack_part *stacks)
 {
     struct gmon_profiler *profiler = &gmon_profiler;
     struct gmon_settings *settings = &profiler->settings;
 
     if (profiler->mode != GMON_OFF)
         return -GMON_EBUSY;
+    gmon_zero(&profiler->restarted_at,
+              sizeof *profiler - offsetof(struct gmon_profiler, restarted_at));
     gmon_copy(settings, wanted, sizeof *settings);
-    profiler->ticks_per_second = 0;
     gmon_port_defaults(settings);
+    profiler->stacks = settings->buffer_size < GMON_BUFFER_FOR_STACKS ? NULL : stacks;
     settings->rate = settings->rate ? settings->rate : DEFAULT_RATE;
 
     uint32_t period = (settings->timer_hz + settings->rate / 2) / settings->rate;
@@ -87,6 +89,7 @@ int gmon_setup(const struct gmon_settings *wanted)
         return -GMON_EINVAL;
     profiler->shortest_period = period - period / 4;
     profiler->period_spread = period / 4 * 2 + 1;
+    profiler->least_delay = period / 32;
     profiler->period_ns = NS_PER_SECOND / settings->rate;
     if (!profiler->ticks_per_second)
         profiler->ticks_per_second = settings->timer_hz;
@@ -94,10 +97,16 @@ int gmon_setup(const struct gmon_settings *wanted)
         return -GMON_ENOMEM;
     begin_profile();
 
+    profiler->mode = GMON_PAUSED; /* first, or an interrupt could go unserved */
     int error = gmon_port_start_timer();
-    if (!error)
-        profiler->mode = GMON_PAUSED;
+    if (error)
+        profiler->mode = GMON_OFF;
     return error;
+}
+
+int gmon_setup_without_stacks(const struct gmon_settings *settings)
+{
+    return gmon_setup_with(settings, NULL);
 }
 
 void gmon_shutdown(void)
@@ -141,15 +150,11 @@ static int write_part(const char *path, bool is_last)
     return gmon_output(path, timings);
 }
 
-int gmon_flush(const char *path)
+GMON_ALWAYS_INLINE int flush(const char *path)
 {
     struct gmon_profiler *profiler = &gmon_profiler;
 
-    if (profiler->mode == GMON_OFF)
-        return -GMON_ESRCH;
-    if ((profiler->samples_used <= profiler->sample_slots / 2 &&
-         profiler->calls_used <= profiler->call_slots / 2) ||
-        !hold())
+    if (!hold())
         return 0;
 
     int error = write_part(path, false);
@@ -165,6 +170,32 @@ int gmon_flush(const char *path)
     return error;
 }
 
+int gmon_flush_now(const char *path)
+{
+    return flush(path);
+}
+
+int gmon_flush(const char *path)
+{
+    return gmon_profiler.mode == GMON_OFF ? -GMON_ESRCH : gmon_needs_flush() ? flush(path) : 0;
+}
+
+/* After a stop that wrote the last of several parts. */
+static void go_on(void)
+{
+#ifdef GMON_PORT_KEEPS_APPENDING
+    if (gmon_profiler.keeps_appending) {
+        bool has_timings = &gmon_timing_part && gmon_timing_part.settle();
+        gmon_profiler.header->image_id += 1U + has_timings;
+        gmon_buffer_empty_tables();
+        if (has_timings)
+            gmon_timing_part.reset();
+        return;
+    }
+#endif
+    begin_profile();
+}
+
 int gmon_linked_stop(const char *path)
 {
     gmon_linked_set_paused(true);
@@ -177,7 +208,7 @@ int gmon_linked_stop(const char *path)
 
     int error = write_part(path, true);
     if (!error && gmon_profiler.header->image_id) /* the rest of it is no longer here */
-        begin_profile();
+        go_on();
     release();
     return error;
 }

@@ -47,7 +47,19 @@ struct gmon_settings {
      * -finstrument-functions. */
     uint32_t (*thread_id)(void);
     const char *(*thread_name)(void);
+    const void *(*stack_end)(void); /* just above its stack, or null if that is unknown */
 };
+
+/* Of interrupted code, for a program that has the timer's interrupt come to a vector of its own. */
+struct gmon_registers {
+    uint32_t pc;
+    uint32_t link;
+    uint32_t sp;                /* 0 if it is unknown, and then there is no whole stack */
+    uint32_t frame_pointers[2]; /* ARM's r7 and r11; other machines have only the first */
+};
+
+/* A buffer of this size or more holds whole stacks, and the lengths of blocks' passes. */
+#define GMON_BUFFER_FOR_STACKS 32768
 
 #ifndef GMON_DISABLE
 
@@ -55,7 +67,23 @@ struct gmon_settings {
  * the timer cannot give the rate, -EBUSY if it is set up already. */
 int gmon_setup(const struct gmon_settings *settings);
 
-/* If a table is over half full, appends the samples and calls to `path` and empties the tables.
+/* The same, but the code for whole stacks is not linked. gmon_setup turns into this where the
+ * compiler can see that the buffer is too small for them. */
+int gmon_setup_without_stacks(const struct gmon_settings *settings);
+
+#ifndef GMON_IS_THE_LIBRARY
+GMON_INLINE_ int gmon_choose_setup_(const struct gmon_settings *settings)
+{
+    size_t size = settings->buffer_size;
+
+    return __builtin_constant_p(size) && size && size < GMON_BUFFER_FOR_STACKS
+               ? gmon_setup_without_stacks(settings)
+               : gmon_setup(settings);
+}
+#define gmon_setup(...) gmon_choose_setup_(__VA_ARGS__)
+#endif
+
+/* If a table is about half full, appends the samples and calls to `path` and empties the tables.
  * Otherwise it returns at once, so a main loop can call it each time round. Every flush of a
  * profile and its gmon_stop must name the same path, or they return -EINVAL. Not for interrupts. */
 int gmon_flush(const char *path);
@@ -65,6 +93,7 @@ void gmon_shutdown(void);
 
 #else
 #define gmon_setup(...) ((void)(__VA_ARGS__), 0)
+#define gmon_setup_without_stacks(...) ((void)(__VA_ARGS__), 0)
 #define gmon_flush(path) ((void)(path), 0)
 #define gmon_shutdown() ((void)0)
 #endif

@@ -2,6 +2,10 @@
 
 #define SUFFIX ".rec"
 
+#ifndef GMON_PORT_PLAIN_ADDRESS
+#define GMON_PORT_PLAIN_ADDRESS(pc) (pc)
+#endif
+
 enum { LONGEST_PATH = 200 };
 
 /* gprof adds up records of one address, so they need no sorting and can be appended. */
@@ -15,8 +19,8 @@ static void write_bin(struct gmon_writer *writer, uint32_t address, uint32_t cou
     } while (count);
 }
 
-/* Without symbols there is no telling a caller from a stale link register, so the arcs are the
- * counted calls alone. gprof wants at least one record of each kind. */
+/* On most machines there is no telling a caller from a stale link register without symbols, so the
+ * arcs are the counted calls alone. gprof wants at least one record of each kind. */
 static void write_gnu_layout(struct gmon_writer *writer)
 {
     const struct gmon_profiler *profiler = &gmon_profiler;
@@ -30,11 +34,14 @@ static void write_gnu_layout(struct gmon_writer *writer)
     for (uint32_t i = 0; i < profiler->sample_slots + profiler->call_slots; i++) {
         const struct gmon_hit *hit = gmon_port_fetch(i, 1);
         if (hit->count && i < profiler->sample_slots)
-            write_bin(writer, hit->to, hit->count >> GMON_HIT_THREAD_BITS);
+            write_bin(writer, GMON_PORT_PLAIN_ADDRESS(hit->to), hit->count >> GMON_HIT_THREAD_BITS);
         else if (hit->count)
             gmon_writer_arc(writer, gmon_hit_call_site(hit->from), gmon_hit_call_site(hit->to),
                             hit->count);
     }
+#ifdef GMON_PORT_ADDS_OUTPUT
+    gmon_port_add_arcs(writer);
+#endif
 }
 
 void (*gmon_output_layout)(struct gmon_writer *writer);
@@ -103,5 +110,8 @@ int gmon_output(const char *path, const struct gmon_header *timings)
     gmon_text_begin(&text);
     write_recordings((struct gmon_sink){gmon_text_write, &text}, timings);
     gmon_text_end(&text);
+#ifdef GMON_PORT_ADDS_OUTPUT
+    gmon_port_add_text();
+#endif
     return 0;
 }

@@ -2,7 +2,7 @@
 #include "profiler.h"
 
 /* 0 stands for all the threads that came too late for a slot. */
-__attribute__((noinline)) static uint32_t number_thread(void)
+__attribute__((noinline)) uint32_t gmon_number_thread(void)
 {
     struct gmon_profiler *profiler = &gmon_profiler;
     uint32_t id = profiler->settings.thread_id();
@@ -14,9 +14,9 @@ __attribute__((noinline)) static uint32_t number_thread(void)
         return 0;
 
     struct gmon_thread *thread = &profiler->threads[index];
-    const char *name = profiler->settings.thread_name ? profiler->settings.thread_name() : NULL;
     profiler->threads_used += index == profiler->threads_used;
     thread->id = id;
+    const char *name = profiler->settings.thread_name ? profiler->settings.thread_name() : NULL;
     gmon_thread_rename(thread, name ? name : "thread");
     return index + 1;
 }
@@ -29,7 +29,7 @@ void gmon_sample(uint32_t pc, uint32_t link)
     if (profiler->mode != GMON_RUNNING)
         return;
     if (pc) {
-        uint32_t thread = profiler->thread_slots ? number_thread() : 0;
+        uint32_t thread = profiler->thread_slots ? gmon_number_thread() : 0;
         uint32_t home = gmon_hit_home(link, pc, profiler->sample_slots - GMON_SAMPLE_WINDOW + 1);
         fate = gmon_hits_sample(gmon_port_fetch(home, GMON_SAMPLE_WINDOW), link, pc, thread,
                                 profiler->random);

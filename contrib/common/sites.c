@@ -44,32 +44,46 @@ void gmon_linked_point(struct gmon_site *site)
     reach(site, GMON_COUNTER_POINT, 0, 0);
 }
 
-void gmon_linked_begin(struct gmon_site *site)
+void gmon_block_begin(struct gmon_site *site, uintptr_t sp, uintptr_t hook_site)
 {
-    reach(site, GMON_COUNTER_BLOCK, GMON_CALLER_SP(), GMON_RETURN_ADDRESS());
+    reach(site, GMON_COUNTER_BLOCK, sp, hook_site);
 }
 
 /* Whatever the switch says now, since the block may have begun before it changed. A tail call
  * shows its caller's stack pointer, which must not be taken for an outer block's. */
-void gmon_linked_end(struct gmon_site *site)
+void gmon_block_end(struct gmon_site *site, uintptr_t sp)
 {
     struct gmon_event event;
     uint32_t mask = 0;
 
     event.key = (uintptr_t)site;
-    event.sp = GMON_CALLER_SP() - 1;
+    event.sp = sp - 1;
     if (gmon_hook_begin(&mask))
         gmon_hook_exit(GMON_COUNTER_BLOCK, &event);
     gmon_hook_end(mask);
 }
 
+#ifndef GMON_PORT_HAS_QUICK_BLOCKS
+void gmon_linked_begin(struct gmon_site *site)
+{
+    gmon_block_begin(site, GMON_CALLER_SP(), GMON_RETURN_ADDRESS());
+}
+
+void gmon_linked_end(struct gmon_site *site)
+{
+    gmon_block_end(site, GMON_CALLER_SP());
+}
+#endif
+
 bool gmon_linked_trace_enable(const char *name, bool enabled)
 {
-    uint32_t mask = gmon_port_mask();
-    bool is_set = gmon_switches_set(&switches, name, enabled);
+    uint32_t mask = 0;
 
+    if (gmon_hook_begin(&mask))
+        gmon_hook_settle();
+    bool is_set = gmon_switches_set(&switches, name, enabled);
     gmon_timing.generation++;
-    gmon_port_unmask(mask);
+    gmon_hook_end(mask);
     return is_set;
 }
 

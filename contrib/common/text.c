@@ -18,7 +18,8 @@ static void put_field(struct gmon_text *text, char sign, uint32_t value)
         shift -= 4;
     for (shift += 4; shift;) {
         shift -= 4;
-        text->line[text->length++] = "0123456789abcdef"[value >> shift & 0xf];
+        uint32_t digit = value >> shift & 0xf;
+        text->line[text->length++] = (char)(digit + (digit < 10 ? '0' : 'a' - 10));
     }
 }
 

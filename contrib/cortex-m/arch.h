@@ -3,6 +3,9 @@
 
 #include "near_slots.h"
 
+#define GMON_PORT_HAS_STACKS
+#define GMON_PORT_SLACK_TICKS 30 /* what taking an exception costs; under the shortest period */
+
 GMON_ALWAYS_INLINE uint32_t gmon_port_mask(void)
 {
     uint32_t before;

@@ -3,10 +3,25 @@
 
 #include "near_slots.h"
 
+#define GMON_PORT_HAS_STACKS
+#define GMON_PORT_ADDS_OUTPUT
+#define GMON_PORT_KEEPS_APPENDING
+
 /* flags.sh sees to this, unless CFLAGS are given to make. */
-#if defined(__sh__) && defined(__linux__) && __GNUC__ == 12 && defined(__OPTIMIZE__)
+#if defined(__sh__) && defined(__linux__) && __GNUC__ == 12 && defined(__OPTIMIZE__) &&            \
+    !defined(GMON_COMPILER_IS_MENDED)
 #error "this compiler's optimizer makes wrong SH-4 code: build with -O0"
 #endif
+
+struct gmon_writer;
+void gmon_port_add_arcs(struct gmon_writer *writer);
+void gmon_port_add_text(void);
+
+/* If not null, it is called in the timer's interrupt, after each sample. */
+extern void (*gmon_dreamcast_after_tick)(void);
+
+/* gmon_flush_now, from that interrupt, through the kernel's `interrupt_files`. */
+int gmon_dreamcast_flush(const char *path);
 
 enum { GMON_SR_IMASK = 0xf0 };
 

@@ -31,7 +31,7 @@ void profiler_clean_up(void);
 #endif
 
 /* The rest joins the port to a kernel. The library does that for KallistiOS. A program that links
- * one built with --without-sdk defines gmon_dreamcast_kernel, and calls the two functions below. */
+ * one built with --without-sdk defines gmon_dreamcast_kernel, and calls the functions below. */
 struct gmon_dreamcast_kernel {
     /* Sends TMU1's interrupt to gmon_dreamcast_tick, or back to where it went before. Either may be
      * null if the route is fixed. */
@@ -44,12 +44,21 @@ struct gmon_dreamcast_kernel {
     void (*console)(const char *line);
     uint32_t (*thread_id)(void);
     const char *(*thread_name)(void);
+    const void *(*stack_end)(void);
+
+    /* The same files, by functions that are safe in an interrupt. With them, a profile that
+     * profiler_init has set up is flushed as it goes. May be null. */
+    const struct gmon_files *interrupt_files;
 };
 
 extern const struct gmon_dreamcast_kernel gmon_dreamcast_kernel;
 
 /* For TMU1's interrupt, with the registers of the code it interrupted, and interrupts masked. */
 void gmon_dreamcast_tick(uint32_t pc, uint32_t pr);
+
+/* Or this, which has r14 too, for functions that use alloca. `is_blocked` says that the processor
+ * is idle, and the registers are those of a thread that waits. */
+void gmon_dreamcast_interrupt(const struct gmon_registers *at, bool is_blocked);
 
 /* For the trapa with which sh-elf-gcc -pg begins a function, whether or not the profiler is set up.
  * Takes the saved registers, and returns the address at which to go on. */

@@ -3,7 +3,7 @@
  * The counter holds the ticks until the next sample is due. It reloads with all ones, so past zero
  * it goes on to show how late the interrupt is. Neither time nor samples are then lost while
  * interrupts are masked, as they are for many periods when a program prints through dcload. */
-#include "profiler.h"
+#include "schedule.h"
 
 #include "gmon_dreamcast.h"
 
@@ -19,10 +19,10 @@ enum {
     TCR_UNDERFLOWED = 1 << 8,
     IPRA_PRIORITY = 0xf << 8,
     LONGEST_PERIOD = 1 << 30,
+    SLACK_HZ = 100000,
 };
 
-static uint64_t sample_due;
-static uint64_t latest_reading;
+void (*gmon_dreamcast_after_tick)(void);
 
 static struct {
     uint32_t reload;
@@ -31,34 +31,44 @@ static struct {
     uint16_t priority;
 } before;
 
-static bool is_overdue(uint32_t count)
+/* Never called. */
+void gmon_thread_blocked(void);
+
+void gmon_thread_blocked(void)
 {
-    return count > gmon_longest_period();
+    __asm__ volatile("nop\n\tnop\n\tnop");
 }
 
-/* Only the first period ended at `pc`. Any more passed in masked code, which is out of sight. */
-void gmon_dreamcast_tick(uint32_t pc, uint32_t pr)
+uint32_t gmon_port_elapsed(void)
+{
+    return gmon_profiler.wait - TCNT1;
+}
+
+void gmon_port_restart(uint32_t ticks)
+{
+    TCNT1 = ticks;
+    TCR1 = TCR_INTERRUPTS;
+}
+
+void gmon_dreamcast_interrupt(const struct gmon_registers *at, bool is_blocked)
 {
     if (!(TCR1 & TCR_UNDERFLOWED))
         return;
-    do {
-        uint32_t period = gmon_next_period();
-        TCR1 = TCR_INTERRUPTS;
-        TCNT1 += period;
-        sample_due += period;
-        gmon_sample(pc, pr);
-        pc = 0;
-    } while (is_overdue(TCNT1));
+    gmon_tick(at, is_blocked ? GMON_ADDRESS_OF(gmon_thread_blocked) : 0);
+    if (gmon_dreamcast_after_tick)
+        gmon_dreamcast_after_tick();
 }
 
-/* The counter comes full circle if interrupts stay masked for minutes, as under a debugger. The
- * clock then stands still, and does not go back. */
-uint64_t gmon_port_ticks(void)
+/* The processor has kept the stack pointer in SGR. */
+void gmon_dreamcast_tick(uint32_t pc, uint32_t pr)
 {
-    uint32_t count = TCNT1;
-    uint64_t now = is_overdue(count) ? sample_due + (0U - count) : sample_due - count;
+    struct gmon_registers at;
 
-    return latest_reading = now > latest_reading ? now : latest_reading;
+    at.pc = pc;
+    at.link = pr;
+    at.frame_pointers[0] = at.frame_pointers[1] = 0;
+    __asm__ volatile("stc sgr, %0" : "=r"(at.sp));
+    gmon_dreamcast_interrupt(&at, false);
 }
 
 static void set_priority(uint16_t priority)
@@ -68,7 +78,7 @@ static void set_priority(uint16_t priority)
 
 static void take_timer(void)
 {
-    uint32_t period = gmon_next_period();
+    uint32_t period = gmon_schedule_begin(SLACK_HZ);
 
     before.reload = TCOR1;
     before.count = TCNT1;
@@ -76,10 +86,8 @@ static void take_timer(void)
     before.priority = IPRA & IPRA_PRIORITY;
     if (gmon_dreamcast_kernel.take_interrupt)
         gmon_dreamcast_kernel.take_interrupt();
-    sample_due = latest_reading + period;
     TCOR1 = UINT32_MAX;
-    TCNT1 = period;
-    TCR1 = TCR_INTERRUPTS;
+    gmon_port_restart(period);
     set_priority(IPRA_PRIORITY);
     TSTR |= TSTR_RUNS;
 }

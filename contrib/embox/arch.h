@@ -3,6 +3,8 @@
 
 #include "near_slots.h"
 
+#define GMON_PORT_HAS_STACKS
+
 /* Not Embox's ipl_save, which may itself be built with -pg. ARMv5 has no cpsid. */
 GMON_ALWAYS_INLINE uint32_t gmon_port_mask(void)
 {

@@ -1,5 +1,6 @@
-/* Samples from one timer, and tells the time by another. Embox's own tick cannot be jittered, and
- * its clock jumps back when a tick comes while interrupts are masked, as they are in every hook. */
+/* Samples from one timer, which is also the clock. Embox's own tick cannot be jittered, and its
+ * clock jumps back when a tick comes while interrupts are masked, as they are in every hook. */
+#include "schedule.h"
 #include "system.h"
 
 struct sp804 {
@@ -12,37 +13,31 @@ struct sp804 {
     uint32_t next_load;
 };
 
-enum { WIDE = 0x02, INTERRUPTS = 0x20, PERIODIC = 0x40, ENABLED = 0x80 };
+enum { WIDE = 0x02, INTERRUPTS = 0x20, PERIODIC = 0x40, ENABLED = 0x80, SLACK_HZ = 100000 };
 
-static volatile struct sp804 *sampler; /* null while it is stopped */
-static volatile struct sp804 *counter;
-static uint32_t last_count;
-static uint64_t ticks;
+static volatile struct sp804 *timer; /* null while it is stopped */
 
-static void stop(volatile struct sp804 *timer)
+uint32_t gmon_port_elapsed(void)
 {
-    timer->control = WIDE;
-    timer->acknowledge = 1;
+    return gmon_profiler.wait - timer->value;
 }
 
-static volatile struct sp804 *start(uintptr_t address, uint32_t load, uint32_t mode)
+void gmon_port_restart(uint32_t ticks)
 {
-    volatile struct sp804 *timer = (volatile struct sp804 *)address;
-
-    stop(timer);
-    timer->control = WIDE | mode;
-    timer->load = load;
-    timer->control = WIDE | mode | ENABLED;
-    return timer;
+    timer->load = ticks;
+    timer->next_load = UINT32_MAX;
+    timer->acknowledge = 1;
 }
 
 int gmon_port_start_timer(void)
 {
     uint32_t mask = gmon_port_mask();
 
-    counter = start(gmon_system->clock_timer, UINT32_MAX, PERIODIC);
-    last_count = counter->value;
-    sampler = start(gmon_system->sample_timer, gmon_next_period(), PERIODIC | INTERRUPTS);
+    timer = (volatile struct sp804 *)gmon_system->sample_timer;
+    timer->control = WIDE | PERIODIC;
+    timer->load = UINT32_MAX;
+    timer->control = WIDE | PERIODIC | INTERRUPTS | ENABLED;
+    gmon_port_restart(gmon_schedule_begin(SLACK_HZ));
     gmon_port_unmask(mask);
     return 0;
 }
@@ -51,33 +46,29 @@ void gmon_port_stop_timer(void)
 {
     uint32_t mask = gmon_port_mask();
 
-    stop(sampler);
-    stop(counter);
-    sampler = NULL;
+    timer->control = WIDE;
+    timer->acknowledge = 1;
+    timer = NULL;
     gmon_port_unmask(mask);
 }
 
-uint64_t gmon_port_ticks(void)
+bool gmon_embox_serve(const struct gmon_registers *at)
 {
-    uint32_t count = counter->value;
+    uint32_t mask = gmon_port_mask();
+    bool is_due = timer && timer->is_interrupting & 1;
 
-    ticks += last_count - count;
-    last_count = count;
-    return ticks;
+    if (is_due)
+        gmon_tick(at, 0);
+    gmon_port_unmask(mask);
+    return is_due;
 }
 
 bool gmon_embox_interrupt(uint32_t pc, uint32_t link)
 {
-    uint32_t mask = gmon_port_mask();
-    bool is_due = sampler && sampler->is_interrupting & 1;
+    struct gmon_registers at;
 
-    if (is_due) {
-        sampler->acknowledge = 1;
-        /* For the period after this one, so that being served late does not lower the rate. */
-        sampler->next_load = gmon_next_period();
-        gmon_port_ticks(); /* or a wrap of the counter could go unseen */
-        gmon_sample(pc, link);
-    }
-    gmon_port_unmask(mask);
-    return is_due;
+    at.pc = pc;
+    at.link = link;
+    at.sp = 0;
+    return gmon_embox_serve(&at);
 }

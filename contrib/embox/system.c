@@ -21,6 +21,7 @@ void gmon_port_defaults(struct gmon_settings *settings)
         settings->thread_id = module->thread_id;
         settings->thread_name = module->thread_name;
     }
+    settings->stack_end = settings->stack_end ? settings->stack_end : module->stack_end;
     settings->rate = settings->rate ? settings->rate : module->rate;
     settings->timer_hz = settings->timer_hz ? settings->timer_hz : module->timer_hz;
     settings->files = settings->files ? settings->files : module->files;

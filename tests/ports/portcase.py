@@ -1,17 +1,21 @@
 """Builds a port as a user would, and checks the profile of tests/ports/workload.c."""
+import json
 import shutil
 import tempfile
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from harness import TESTS, Case, execute, self_ms
+from harness import TESTS, Case, execute, inclusive_ms, self_ms
 from offers import assert_still_offered, port_offers
 from sources import configure_script
 
 PORTS = TESTS / "ports"
 CALLS = {"frame": 100, "draw": 100, "heavy": 100, "light": 100, "first_target": 100, "second_target": 200,
          "third_target": 300, "many_arguments": 100, "many_floats": 100}
+# Of game.c, in tenths of a usual frame for each frame. Four frames also load a level.
+GAME = {"physics": 4, "recurse": 1, "large_frame": 2, "variable_frame": 1, "render": 6,
+        "variadic": 4, "by_table": 1, "sometimes": 1}
 QEMU = "-nic", "none", "-display", "none", "-monitor", "none"
 
 
@@ -26,6 +30,7 @@ def install_port(directory, port, host, *options, env=None):
 
 class PortCase(Case):
     port = host = None
+    loading = 30  # game.c's LOADING
     options = ()  # for configure
     programs = ()  # besides the compiler
     hottest_stacks = {("draw", "heavy"), ("frame", "light")}  # their last two frames
@@ -67,6 +72,36 @@ class PortCase(Case):
         self.assert_three_to_one({name: row.percent for name, row in rows.items()})
         if counts_calls:
             self.assertEqual({name: rows[name].calls for name in CALLS}, CALLS)
+
+    def check_totals(self, program, path, first="main", delta=3):
+        """For game.c. Returns the report."""
+        report = self.report("--exe", program, path)
+        rows = {row["name"]: row for row in report["functions"]}
+        self.assertEqual(report["summary"]["warnings"], [])
+        self.assertFalse(report["summary"]["totals_are_lower_bounds"])
+        self.assertLess(report["summary"]["cut_seconds"], 0.01 * report["summary"]["seconds"])
+        tenths = 10 + 4 * self.loading / next(row["calls"] for row in report["timings"] if row["name"] == "frame")
+        work = inclusive_ms(Counter({stack: ms for stack, ms in self.stacks("--exe", program, path).items() if "work" in stack}))
+        errors = {name: 100 * (work[name] / work["work"] - share / tenths) for name, share in GAME.items()}
+        print(f"# totals are within {max(map(abs, errors.values())):.1f} points")
+        for name, error in errors.items():
+            self.assertLess(abs(error), min(delta, 2 * rows[name]["total_error"]), name)
+        self.assertGreater(rows[first]["total_percent"], rows["work"]["total_percent"] - 1)
+        return report
+
+    def check_slow_frames(self, program, path):
+        """For game.c, in which four frames are slow."""
+        block = next(row for row in self.report("--exe", program, path)["timings"] if row["name"] == "frame")
+        tenth = block["total_seconds"] / (10 * block["calls"] + 4 * self.loading)
+        self.assert_near(block["p95_seconds"], 14 * tenth, 0.05)
+        slow = self.report("--exe", program, "--block", "frame", "--slower-than", f"{25 * tenth:f}s", path)
+        self.assert_near(slow["summary"]["seconds"], 4 * (10 + self.loading) * tenth, 0.35)
+        loading = next(row for row in slow["functions"] if row["name"] == "load_level")
+        self.assertAlmostEqual(loading["total_percent"], 100 * self.loading / (10 + self.loading), delta=min(25, 2 * loading["total_error"]))
+        spikes = json.loads(self.gmonprof("spikes", "--json", "--exe", program, "--block", "frame", path).out)["spikes"]
+        for row in spikes[:4]:
+            self.assert_near(row["seconds"], (10 + self.loading) * tenth, 0.15)
+        self.assertEqual([row["causes"][0]["name"] for row in spikes[:4]], ["load_level"] * 4)
 
     def check_recording(self, program, path, counts_calls):
         """For a recording, a log or a save file, in gmonprof and through its gmon.out in gprof."""

@@ -33,6 +33,12 @@ class Mps2(PortCase):
         self.assertIn("workload ok", self.boot(program))
         return program
 
+    def run_game(self, *flags, board_flags=()):
+        program = self.build(self.cross_compile("game.c", *self.cpu, "-DSPINS=4000", "-DFRAMES=1000", *flags),
+                             self.cross_compile("cortex-m/mps2.c", *self.cpu, "-O2", *board_flags))
+        self.assertIn("workload ok", self.boot(program))
+        return program
+
     def run_scenario(self, name, *flags, options=()):
         program = self.build(self.cross_compile("cortex-m/scenarios.c", *self.cpu, "-O2", f"-DSCENARIO={name}", *flags))
         self.boot(program, *options)
@@ -47,6 +53,10 @@ class CortexM0(Mps2):
     def test_counts(self):
         self.check_recording(self.run_workload("-pg"), "serial.log", True)
 
+    def test_whole_stacks(self):
+        for flags in ["-O2"], ["-Os", "-g0"]:
+            self.check_totals(self.run_game(*flags), "serial.log")
+
 
 class CortexM4F(Mps2):
     cpu = "-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"
@@ -55,6 +65,9 @@ class CortexM4F(Mps2):
 
     def test_counts_on_the_process_stack(self):
         self.check_recording(self.run_workload("-pg", board_flags=["-DPROCESS_STACK"]), "serial.log", True)
+
+    def test_whole_stacks_on_the_process_stack(self):
+        self.check_totals(self.run_game("-O2", board_flags=["-DPROCESS_STACK"]), "serial.log")
 
 
 class CortexM3(Mps2):
@@ -79,6 +92,15 @@ class CortexM3(Mps2):
         self.gmonprof("merge", "--exe", program, "-o", "merged.rec", "gmon.out.rec", "gmon.out.rec")
         self.assert_near(self.stacks("merged.rec").total(), 2 * self.stacks("--exe", program, "gmon.out.rec").total(), 0.001)
         self.assertEqual(self.stacks("merged.rec"), self.stacks("--exe", program, "gmon.out.rec", "gmon.out.rec"))
+
+    def test_whole_stacks_and_slow_frames(self):
+        program = self.run_game("-O2")
+        self.check_totals(program, "serial.log")
+        self.check_slow_frames(program, "serial.log")
+
+    def test_whole_stacks_without_debug_information(self):
+        for flags in ["-O2"], ["-O0"], ["-Os", "-pg"]:
+            self.check_totals(self.run_game("-g0", *flags), "serial.log")
 
     def test_a_full_table_loses_detail_and_no_time(self):
         program = self.run_scenario("crowded")
@@ -148,13 +170,16 @@ class CortexM3(Mps2):
         self.run_scenario("traced", "-pg", options=[*one_by_one, "-d", "exec,nochain", "-D", "trace"])
         # An instruction that touches a device or is interrupted is logged twice.
         steps = [step for step, _ in groupby(re.findall(r"/(\w+)/\w+/\w+\] (\w+)$", (self.dir / "trace").read_text(), re.M))]
-        in_tick = re.compile("SysTick_Handler|\\w+_isr|sys_tick_handler|gmon_systick|gmon_sample").fullmatch
+        in_tick = re.compile("SysTick_Handler|\\w+_isr|sys_tick_handler|gmon_systick\\w*|gmon_sample|restart").fullmatch
         steps = [name for _, name in steps if name != "gmon_systick_hook"]
-        samples = [len(list(run)) for inside, run in groupby(steps, lambda name: bool(in_tick(name))) if inside]
+        ticks = [list(run) for inside, run in groupby(steps, lambda name: bool(in_tick(name))) if inside]
+        samples = [len(tick) for tick in ticks if "gmon_sample" in tick and "gmon_systick_slowly" not in tick]
+        late = [len(tick) for tick in ticks if "gmon_systick_slowly" in tick]
         in_call = "__gnu_mcount_nc", "gmon_count_call", "count_further_on"
         calls = [len(list(run)) for inside, run in groupby((name for name in steps if not in_tick(name)), in_call.__contains__)
                  if inside]
-        print(f"# a sample takes {min(samples)} to {max(samples)} instructions, a call {statistics.median(calls)}")
+        print(f"# a sample takes {min(samples)} to {max(samples)} instructions, a late one up to {max(late, default=0)}, a call {statistics.median(calls)}")
         self.assertGreater(min(len(samples), len(calls)), 50)
+        self.assertLess(len(late), len(samples) / 10)
         self.assertLessEqual(max(samples), 150)
         self.assertLessEqual(statistics.median(calls), 40)

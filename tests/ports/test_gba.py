@@ -3,10 +3,13 @@ from harness import SOURCE, self_ms
 from portcase import PORTS, PortCase
 
 CPU = "-mcpu=arm7tdmi", "-O2"
+FRAME_CYCLES = 228 * 1232
+FRAMES_SECONDS = 600 * FRAME_CYCLES / 2**24
 
 
 class Gba(PortCase):
     port, host = "gba", "arm-none-eabi"
+    loading = 150  # it has the time for a stack only every 16 ms
 
     def boot(self, *objects):
         """Returns the program and what it printed."""
@@ -23,6 +26,63 @@ class Gba(PortCase):
                                   self.cross_compile("gba/board.c", *CPU, "-mthumb"))
         self.assertEqual(text, "workload ok\nhandler ok\n")
         return program
+
+    def run_game(self, *flags):
+        program, text = self.boot(self.cross_compile("game.c", *CPU, "-DSPINS=300", "-DFRAMES=5000", f"-DLOADING={self.loading}", *flags),
+                                  self.cross_compile("gba/board.c", *CPU, "-mthumb"))
+        self.assertEqual(text, "workload ok\nhandler ok\n")
+        return program
+
+    def test_whole_stacks_and_slow_frames(self):
+        program = self.run_game("-mthumb")
+        self.check_totals(program, "app.sav")
+        self.check_slow_frames(program, "app.sav")
+
+    def test_whole_stacks_without_debug_information(self):
+        for state in "-marm", "-mthumb":
+            self.check_totals(self.run_game(state, "-g0"), "app.sav")
+
+    def run_scenario(self, name, *flags):
+        """Returns the report, and the functions' own seconds."""
+        self.program, self.text = self.boot(self.cross_compile("gba/scenarios.c", *CPU, "-mthumb", f"-DSCENARIO={name}", *flags))
+        report = self.report("--exe", self.program, "app.sav")
+        return report, {row["name"]: row["self_seconds"] for row in report["functions"]}
+
+    def test_time_in_the_games_handler_and_with_interrupts_masked(self):
+        for scenario, name, lines in (("long_handler", "gmon_in_vblank_interrupt", 65), ("masked_code", "gmon_interrupts_held_off", 57),
+                                      ("short_handler", "gmon_in_vblank_interrupt", 7)):
+            for size in 4096, 32768:
+                report, seconds = self.run_scenario(scenario, f"-DBUFFER_SIZE={size}")
+                self.assert_near(report["summary"]["seconds"], FRAMES_SECONDS, 0.01, scenario)
+                self.assert_near(report["timings"][0]["total_seconds"], FRAMES_SECONDS, 0.02, scenario)
+                self.assertAlmostEqual(100 * seconds[name] / FRAMES_SECONDS, 100 * lines / 228, delta=2.5, msg=scenario)
+
+    def test_the_bios_has_its_callers(self):
+        self.run_scenario("masked_code", "-DBUFFER_SIZE=32768")
+        stacks = [stack for stack, _ in self.stacks("--exe", self.program, "app.sav").most_common(2)]
+        self.assertEqual([(stack[0], *stack[-3:]) for stack in stacks],
+                         [("main", "run_frames", "wait_for_blank", "gmon_in_bios"),
+                          ("main", "run_frames", "masked", "gmon_interrupts_held_off")])
+
+    def test_overlays_have_their_own_names(self):
+        for size in 4096, 32768:
+            _, seconds = self.run_scenario("overlays", f"-DBUFFER_SIZE={size}")
+            self.assert_three_to_one({"heavy": seconds["mix_sound"], "light": seconds["draw_level"],
+                                      "other": seconds.get("[overlay]", 0)})
+        self.assertEqual(self.stacks("--exe", self.program, "app.sav").most_common(1)[0][0], ("main", "overlays", "mix_sound"))
+
+    def test_a_block_takes_at_most_a_two_hundredth_of_a_frame(self):
+        for size in 4096, 32768:
+            self.run_scenario("block_cost", f"-DBUFFER_SIZE={size}")
+            print(f"# with {size} bytes, a block takes {int(self.text, 16)} cycles")
+            self.assertTrue(100 < int(self.text, 16) <= FRAME_CYCLES / 200, self.text)
+
+    def test_blocks_that_recurse_or_are_left_open_or_paused(self):
+        report, _ = self.run_scenario("odd_blocks")
+        rows = {row["name"]: row for row in report["timings"]}
+        self.assertEqual([rows[name]["calls"] for name in ("frame", "empty", "nest", "left open")], [100, 100, 75, 25])
+        for name, field, lines in ("frame", "self", 5700), ("nest", "total", 3000), ("left open", "total", 1000), ("frame", "total", 9700):
+            self.assert_near(rows[name][f"{field}_seconds"], lines * 1232 / 2**24, 0.08, name)
 
     def test_offers_all_that_was_released(self):
         self.check_offers()

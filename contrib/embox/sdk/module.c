@@ -11,12 +11,12 @@
 #include <kernel/printk.h>
 #include <kernel/task.h>
 #include <kernel/thread.h>
+#include <kernel/thread/thread_stack.h>
 #include <lib/libds/array.h>
 #include <stdio.h>
 #include <string.h>
 
 #define SAMPLE_TIMER OPTION_GET(NUMBER, sample_timer)
-#define CLOCK_TIMER OPTION_GET(NUMBER, clock_timer)
 #define TIMER_SIZE 0x20
 
 typedef void (*function_hook)(void *function, void *call_site);
@@ -25,21 +25,21 @@ bool gmon_module_interrupt(const excpt_context_t *context);
 
 EMBOX_UNIT_INIT(set_up);
 PERIPH_MEMORY_DEFINE(gmon_sample_timer, SAMPLE_TIMER, TIMER_SIZE);
-PERIPH_MEMORY_DEFINE(gmon_clock_timer, CLOCK_TIMER, TIMER_SIZE);
 ARRAY_SPREAD_DECLARE(function_hook, __cyg_handler_enter_array);
 ARRAY_SPREAD_DECLARE(function_hook, __cyg_handler_exit_array);
 ARRAY_SPREAD_ADD(__cyg_handler_enter_array, gmon_embox_enter);
 ARRAY_SPREAD_ADD(__cyg_handler_exit_array, gmon_embox_exit);
 
-static uint32_t interrupted_pc;
-static uint32_t interrupted_link;
+static struct gmon_registers interrupted;
 
 /* irq_entry.S calls it ahead of Embox, which never sees an interrupt that was ours. */
 bool gmon_module_interrupt(const excpt_context_t *context)
 {
-    interrupted_pc = context->ptregs.pc;
-    interrupted_link = context->ptregs.lr;
-    return gmon_embox_interrupt(interrupted_pc, interrupted_link);
+    const pt_regs_t *saved = &context->ptregs;
+
+    interrupted =
+        (struct gmon_registers){saved->pc, saved->lr, saved->sp, {saved->r[7], saved->r[11]}};
+    return gmon_embox_serve(&interrupted);
 }
 
 /* For a timer that expired just after another interrupt had passed the check above. */
@@ -47,7 +47,7 @@ static irq_return_t on_late_timer(unsigned int irq, void *device)
 {
     (void)irq;
     (void)device;
-    return gmon_embox_interrupt(interrupted_pc, interrupted_link) ? IRQ_HANDLED : IRQ_NONE;
+    return gmon_embox_serve(&interrupted) ? IRQ_HANDLED : IRQ_NONE;
 }
 
 static uint32_t thread_id(void)
@@ -61,6 +61,13 @@ static const char *thread_name(void)
     const char *name = task ? task_get_name(task) : "";
 
     return *name ? name : NULL;
+}
+
+static const void *stack_end(void)
+{
+    struct thread *thread = thread_self();
+
+    return (const char *)thread_stack_get(thread) + thread_stack_get_size(thread);
 }
 
 static void print_line(const char *line)
@@ -95,9 +102,9 @@ static const struct gmon_embox embox = {
                  .files = &gmon_posix_files,
                  .console = print_line,
                  .thread_id = thread_id,
-                 .thread_name = thread_name},
+                 .thread_name = thread_name,
+                 .stack_end = stack_end},
     .sample_timer = SAMPLE_TIMER,
-    .clock_timer = CLOCK_TIMER,
     .take_file_error = take_file_error,
     .function_name = function_name,
 };

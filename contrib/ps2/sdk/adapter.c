@@ -29,8 +29,10 @@ uint64_t gmon_port_ticks(void)
 /* The kernel keeps the other registers where a handler cannot see them. */
 static u64 on_alarm(s32 id, u64 scheduled, u64 actual, void *context, void *pc)
 {
-    (void)id, (void)scheduled, (void)actual, (void)context;
-    return gmon_ps2_tick((uint32_t)(uintptr_t)pc, 0);
+    const struct gmon_registers at = {.pc = (uint32_t)(uintptr_t)pc};
+
+    (void)id, (void)context;
+    return gmon_ps2_interrupt(&at, (uint32_t)(actual - scheduled));
 }
 
 int gmon_port_start_timer(void)

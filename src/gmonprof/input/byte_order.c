@@ -8,27 +8,31 @@ struct layout {
     guint8 longs;
     guint8 words;
     bool repeats;
+    guint8 halves;
 };
 
 static const struct layout layouts[] = {
-    [GMON_CHUNK_ARCS] = {2, 6, true},
-    [GMON_CHUNK_MODULE] = {4, 4, false},
-    [GMON_CHUNK_THREAD] = {0, 2, false},
-    [GMON_CHUNK_NOTE] = {0, 1, false},
-    [GMON_CHUNK_COUNTERS] = {11, 6, true},
-    [GMON_CHUNK_OPEN_CALLS] = {4, 10, true},
-    [GMON_CHUNK_TRACE] = {0, 2, false},
-    [GMON_CHUNK_TIMEBASE] = {3, 0, false},
-    [GMON_CHUNK_HITS] = {0, 1, true},
-    [GMON_CHUNK_SPAN] = {6, 0, false},
-    [GMON_CHUNK_WAIT] = {2, 4, false},
-    [GMON_CHUNK_WAITED] = {2, 6, true},
-    [GMON_CHUNK_TIMELINE] = {2, 2, false},
-    [GMON_CHUNK_RECENT_MOMENTS] = {2, 6, true},
-    [GMON_CHUNK_OLDER_MOMENTS] = {2, 6, true},
+    [GMON_CHUNK_ARCS] = {2, 6, true, 0},
+    [GMON_CHUNK_MODULE] = {4, 4, false, 0},
+    [GMON_CHUNK_THREAD] = {0, 2, false, 0},
+    [GMON_CHUNK_NOTE] = {0, 1, false, 0},
+    [GMON_CHUNK_COUNTERS] = {11, 6, true, 0},
+    [GMON_CHUNK_OPEN_CALLS] = {4, 10, true, 0},
+    [GMON_CHUNK_TRACE] = {0, 2, false, 0},
+    [GMON_CHUNK_TIMEBASE] = {3, 0, false, 0},
+    [GMON_CHUNK_HITS] = {0, 1, true, 0},
+    [GMON_CHUNK_SPAN] = {6, 0, false, 0},
+    [GMON_CHUNK_WAIT] = {2, 4, false, 0},
+    [GMON_CHUNK_WAITED] = {2, 6, true, 0},
+    [GMON_CHUNK_TIMELINE] = {2, 2, false, 0},
+    [GMON_CHUNK_RECENT_MOMENTS] = {2, 6, true, 0},
+    [GMON_CHUNK_OLDER_MOMENTS] = {2, 6, true, 0},
     [GMON_CHUNK_LENGTHS] = {3 + 2 * GMON_SLOWEST_PASSES, 2 * GMON_SLOWEST_PASSES + GMON_OCTAVES,
-                            false},
-    [GMON_CHUNK_OCTAVE] = {GMON_OCTAVE_STEPS, 0, false},
+                            false, 0},
+    [GMON_CHUNK_OCTAVE] = {GMON_OCTAVE_STEPS, 0, false, 0},
+    [GMON_CHUNK_POOL] = {5, 0, false, 0},
+    [GMON_CHUNK_CELLS] = {0, 1, true, 4},
+    [GMON_CHUNK_STEPS] = {0, 1, true, 0},
 };
 
 static bool is_foreign(const struct gmon_header *header)
@@ -60,10 +64,15 @@ void byte_order_convert_header(struct gmon_header *header)
 static void convert_body(struct gmon_chunk *chunk, gsize size)
 {
     struct layout layout = chunk->kind < G_N_ELEMENTS(layouts) ? layouts[chunk->kind] : layouts[0];
-    gsize step = layout.longs * sizeof(guint64) + layout.words * sizeof(guint32);
+    gsize wide = layout.longs * sizeof(guint64) + layout.words * sizeof(guint32);
+    gsize step = wide + layout.halves * sizeof(guint16);
 
-    for (gsize at = sizeof *chunk; step && at + step <= size; at += layout.repeats ? step : size)
+    for (gsize at = sizeof *chunk; step && at + step <= size; at += layout.repeats ? step : size) {
+        guint16 *halves = (void *)((char *)chunk + at + wide);
         swap((char *)chunk + at, layout.longs, layout.words);
+        for (gsize i = 0; i < layout.halves; i++)
+            halves[i] = GUINT16_SWAP_LE_BE(halves[i]);
+    }
 }
 
 void byte_order_convert_chunks(struct gmon_header *header, uint32_t size)

@@ -3,6 +3,7 @@
 #include "input/files.h"
 #include "input/gmon_reader.h"
 #include "input/log_reader.h"
+#include "input/port_timeline.h"
 #include "input/recording_reader.h"
 #include "model/progress.h"
 #include "model/timeline.h"
@@ -95,6 +96,11 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
         progress_show("reading recordings", is_loaded ? i + 1 : files->len, files->len);
         if (!is_loaded)
             return NULL;
+    }
+    for (guint i = 0; i < profile->processes->len; i++) {
+        struct process *process = g_ptr_array_index(profile->processes, i);
+        if (process->parts)
+            port_timeline_finish(process);
     }
     warn_of_processes(profile);
     timeline_align(profile);

@@ -125,6 +125,27 @@ static void read_lines(struct reader *reader, const guint8 *bytes, gsize size)
     }
 }
 
+/* A probe's raw capture of SWO is the ITM's packets. This takes the bytes of its first port. */
+static GByteArray *unpack_itm(const guint8 *bytes, gsize size)
+{
+    static const char packed_mark[] = "\1@\1g\1m\1o\1n";
+    const guint8 *end = bytes + size;
+    const guint8 *at = memmem(bytes, size, packed_mark, strlen(packed_mark));
+    GByteArray *text = at ? g_byte_array_new() : NULL;
+
+    while (at && at < end) {
+        guint8 head = *at++;
+        guint length = (guint)MIN((1 << (head & 3)) / 2, end - at);
+        if (head < 4)
+            g_byte_array_append(text, at, length);
+        at += length;
+        /* One with no size, such as a timestamp, goes on while the top bit is set. */
+        for (bool goes_on = !(head & 3) && head > 0x80; goes_on && at < end;)
+            goes_on = *at++ & 0x80;
+    }
+    return text;
+}
+
 struct part {
     const GArray *words;
     guint32 profile;
@@ -208,8 +229,9 @@ GByteArray *log_extract(struct profile *profile, const guint8 *bytes, gsize size
 {
     g_autoptr(GPtrArray) dumps = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     struct reader reader = {.profile = profile, .file = file, .dumps = dumps};
+    g_autoptr(GByteArray) from_swo = unpack_itm(bytes, size);
 
-    read_lines(&reader, bytes, size);
+    read_lines(&reader, from_swo ? from_swo->data : bytes, from_swo ? from_swo->len : size);
     g_autoptr(GByteArray) found = join_dumps(&reader);
     if (!found->len)
         append_raw(found, bytes, size);

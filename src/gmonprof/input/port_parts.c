@@ -49,6 +49,7 @@ struct process *port_find_process(struct profile *profile, const struct gmon_hea
         process->header.dropped_samples += header->dropped_samples;
         process->header.dropped_calls += header->dropped_calls;
         process->header.finished = header->finished;
+        process->header.first_tick_place |= header->first_tick_place;
     } else {
         process = profile_add_process(profile, header, file);
     }

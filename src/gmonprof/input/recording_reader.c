@@ -2,10 +2,12 @@
 
 #include "conventions.h"
 #include "input/byte_order.h"
+#include "input/cells_reader.h"
 #include "input/counts_reader.h"
 #include "input/hits_reader.h"
 #include "input/open_ends.h"
 #include "input/port_parts.h"
+#include "input/port_timeline.h"
 #include "recording.h"
 
 #include <elf.h>
@@ -272,6 +274,8 @@ static void read_definitions(struct reader *reader)
         reader->damage += (chunk->kind == GMON_CHUNK_MODULE && !read_module(reader, record)) ||
                           (chunk->kind == GMON_CHUNK_THREAD && !read_thread(reader, record)) ||
                           (chunk->kind == GMON_CHUNK_SPAN && !read_span(reader, record)) ||
+                          (chunk->kind == GMON_CHUNK_POOL &&
+                           !cells_read_variance(reader->process, reader->header, record)) ||
                           (chunk->kind == GMON_CHUNK_NOTE && !read_note(reader, record));
     }
     /* Only a process that was stopped in mid-write leaves a hole. */
@@ -323,7 +327,9 @@ static void read_entries(struct reader *reader)
                                         reader->header->dropped_weight,
                                         (guint32)MIN(reader->header->dropped_samples, G_MAXUINT32))
                                    .node;
-    if (reader->profile->wants_timeline)
+    if (reader->program)
+        port_timeline_read_blocks(reader->profile, reader->process, &parts);
+    else if (reader->profile->wants_timeline)
         timeline_read_moments(reader->process, &parts);
 }
 

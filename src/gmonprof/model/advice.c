@@ -84,6 +84,15 @@ static char *explain_last_wait(const struct summary *summary)
                            site_innermost(process->last_wait[0])->function->name);
 }
 
+void advice_add_for_port(const struct summary *summary, GPtrArray *lines)
+{
+    if (summary->has_shared_tick)
+        g_ptr_array_add(lines,
+                        g_strdup("no share can be trusted: samples came at the program's own tick, "
+                                 "and miss the work that it starts; define gmon_timer to give the "
+                                 "profiler another timer"));
+}
+
 void advice_add(const struct summary *summary, GPtrArray *lines)
 {
     /* A sample that Go's start may have had says nothing of stacks. */

@@ -6,5 +6,6 @@
 
 /* Adds strings to g_free. */
 void advice_add(const struct summary *summary, GPtrArray *lines);
+void advice_add_for_port(const struct summary *summary, GPtrArray *lines);
 
 #endif

@@ -77,6 +77,8 @@ struct process {
     double hook_ns;          /* that was taken out of the timings for each entry and each exit */
     guint32 parts;           /* of a port's profile, that have been read */
     double pooling_variance; /* that a port's full table added to the weights */
+    double caller_variance;  /* and that its keeping only some stacks added to the totals */
+    bool has_whole_stacks;   /* though it is a port's */
     bool is_live;
     bool is_gmon_out; /* which has only self time, and no exact addresses */
     bool is_selected;

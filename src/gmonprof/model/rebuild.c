@@ -242,6 +242,16 @@ static void describe(struct builder *builder, const struct process *process)
         memcpy(&span->chunk + 1, &process->span.chunk + 1, sizeof *span - sizeof span->chunk);
         gmon_chunk_publish(&span->chunk, GMON_CHUNK_SPAN);
     }
+    double period = NS_PER_SECOND / MAX(header->rate, 1);
+    struct gmon_pool *pool = process->has_whole_stacks || process->pooling_variance > 0
+                                 ? gmon_chunk_claim(&builder->arena, sizeof *pool)
+                                 : NULL;
+    if (pool) {
+        pool->variance = (guint64)(process->caller_variance / period / period);
+        pool->self_variance = (guint64)(process->pooling_variance / period / period);
+        pool->chunk.count = !process->has_whole_stacks;
+        gmon_chunk_publish(&pool->chunk, GMON_CHUNK_POOL);
+    }
     place_module(builder, builder->program);
 }
 

@@ -3,6 +3,8 @@
 #include "model/timeline.h"
 #include "model/timings.h"
 
+#include <math.h>
+
 static const double USUAL_PART = 0.9;   /* of the passes; but none much above the median is usual */
 static const double NOTABLE_PART = 0.2; /* of a pass's excess */
 
@@ -189,8 +191,8 @@ static GArray *explain(struct explainer *explainer, const struct slow_pass *slow
     g_autoptr(GHashTable) has_notable_callee = g_hash_table_new(NULL, NULL);
     double length = (double)slow->pass.length;
     double sampled = (double)path_weights_get(explainer->contents->weights, EMPTY_PATH);
-    double grain = MAX((double)process_period(slow->process),
-                       MIN(sampled / (double)MAX(slow->samples, 1), LONGEST_TICK_NS));
+    double period = (double)process_period(slow->process);
+    double grain = MAX(period, MIN(sampled / (double)MAX(slow->samples, 1), LONGEST_TICK_NS));
     double least = MAX(NOTABLE_PART * (length - usual->length), 1.5 * grain);
     GHashTableIter each;
 
@@ -213,7 +215,9 @@ static GArray *explain(struct explainer *explainer, const struct slow_pass *slow
     const struct cause unsampled = {
         .spent = (guint64)MAX(length - sampled, 0),
         .usual = (guint64)MAX(usual->length - usual->weights[EMPTY_PATH], 0)};
-    if ((double)unsampled.spent - (double)unsampled.usual >= least + grain)
+    /* A port thins out even its slowest passes, so their samples may fall short by chance. */
+    double chance = slow->process->has_whole_stacks ? 3 * sqrt(length * (grain - period)) : 0;
+    if ((double)unsampled.spent - (double)unsampled.usual >= least + grain + chance)
         g_array_append_val(causes, unsampled);
     g_array_sort(causes, greatest_excess_first);
     return causes;

@@ -60,6 +60,29 @@ static double effective_samples_of_events(const struct profile *profile)
     return squares > 0 ? sampled * sampled / squares : 0;
 }
 
+static bool is_held_off(const struct site *site)
+{
+    return site->location_count &&
+           g_str_equal(site->locations[0]->function->symbol, GMON_HELD_OFF_LANDMARK);
+}
+
+/* Each process's is spread evenly over its time, whatever the filters keep. */
+static void add_port_errors(struct summary *summary, const struct profile *profile)
+{
+    double product = (double)summary->weight * (double)summary->unfiltered_weight;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = g_ptr_array_index(profile->processes, i);
+        if (product > 0 && !profile->shown.is_from_events)
+            summary->caller_variance += process->caller_variance / product / 4;
+        summary->is_from_a_port |= process->header.clock == GMON_CLOCK_INTERRUPT;
+        summary->has_shared_tick |=
+            process->is_selected && process->header.first_tick_place == GMON_SHARED_TICK;
+    }
+    if (summary->has_shared_tick)
+        summary->doubtful_weight = summary->weight;
+}
+
 static void add_nodes(struct summary *summary, const struct profile *profile)
 {
     g_autofree bool *is_cut = g_new(bool, profile->nodes->len);
@@ -81,6 +104,8 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
         thread_weights[node->thread] += node->site == SITE_DROPPED ? 0 : node->weight;
         if (site_is_nameless_generated(profile_site_at(profile, node->site)))
             summary->nameless_weight += node->weight;
+        if (node->weight && is_held_off(profile_site_at(profile, node->site)))
+            summary->held_off_weight += node->weight;
         if (node->samples) {
             sampled += (double)node->weight;
             squares += (double)node->weight * (double)node->weight / node->samples;
@@ -262,6 +287,7 @@ struct summary summary_of(const struct profile *profile)
     add_runs(&summary, profile);
     doubt_short_processes(&summary, profile);
     doubt_running_time(&summary, profile);
+    add_port_errors(&summary, profile);
     if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
         summary.effective_samples = (double)summary.samples;
     return summary;
@@ -289,6 +315,18 @@ double summary_error(const struct summary *summary, guint64 weight)
     return summary->is_exact ? 0
                              : hypot(sqrt(share * (1 - share) / samples),
                                      summary_doubt(summary) / ERRORS_IN_A_MARGIN);
+}
+
+double summary_total_margin(const struct summary *summary, guint64 total, guint64 self)
+{
+    double variance = 4 * summary->caller_variance; /* the inverse of so many stacks */
+    double share = summary_share(summary, excess(total, self));
+
+    share = (MIN(share, 1) + 2 * variance) / (1 + 4 * variance);
+    double error = hypot(summary_error(summary, total),
+                         total > self ? sqrt(share * (1 - share) * variance) : 0);
+    double room = MAX(1 - summary_share(summary, total), 0);
+    return MIN(ERRORS_IN_A_MARGIN * error + MIN(summary_unknown_callers(summary), room), 1);
 }
 
 double summary_time_error(const struct summary *summary, guint64 weight)

@@ -16,6 +16,8 @@ struct summary {
     guint64 doubtful_weight;  /* that samples in step with the program may have misplaced */
     guint64 nameless_weight;  /* in generated code that no perf map names */
     double effective_samples; /* of equal weight, that would be as precise */
+    double caller_variance;   /* of a share of a half, that a port's stacks add to a total's */
+    guint64 held_off_weight;  /* on a port, with interrupts masked or in another's handler */
     guint threads;
     guint processes;
 
@@ -54,6 +56,8 @@ struct summary {
     bool has_recordings; /* and not only gmon.out files */
     bool has_stacks;
     bool has_calls;
+    bool is_from_a_port;
+    bool has_shared_tick; /* a port sampled at the program's own tick */
 };
 
 struct summary summary_of(const struct profile *profile);
@@ -86,6 +90,21 @@ static inline double summary_margin(const struct summary *summary, guint64 weigh
 {
     return MIN(ERRORS_IN_A_MARGIN * summary_error(summary, weight), 1);
 }
+
+/* On a port, the share that may be missing from any total, since its stacks were cut. */
+static inline double summary_unknown_callers(const struct summary *summary)
+{
+    return summary->is_from_a_port ? summary_share(summary, summary->cut_weight) : 0;
+}
+
+/* Then too much is missing for a margin to mean anything. */
+static inline bool summary_has_lower_bounds(const struct summary *summary)
+{
+    return summary_unknown_callers(summary) > 0.05;
+}
+
+/* The margin of a weight that depends on stacks, but for `self` of it. */
+double summary_total_margin(const struct summary *summary, guint64 total, guint64 self);
 
 /* The standard error of the weight itself. The unfiltered total is measured exactly, unless it
  * comes from bursts. */

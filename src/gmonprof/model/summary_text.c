@@ -80,11 +80,26 @@ static void note_time(GPtrArray *lines, guint64 time, guint64 whole, const char 
 
 static void describe_port_samples(const struct summary *summary, GPtrArray *lines)
 {
+    bool has_whole_stacks = summary->main_process->has_whole_stacks;
+    g_autofree char *cuts = g_strdup_printf("%.1f%% of the stacks are cut",
+                                            percent(summary->cut_weight, summary->weight));
+
     g_ptr_array_add(
-        lines, g_strdup_printf(
-                   "stacks hold a caller only where the link register told it; %" G_GUINT64_FORMAT
-                   " samples dropped (%.1f%%)",
-                   summary->dropped_samples, percent(summary->dropped_weight, summary->available)));
+        lines,
+        g_strdup_printf(
+            "%s; %" G_GUINT64_FORMAT " samples dropped (%.1f%%)",
+            has_whole_stacks ? cuts : "stacks hold a caller only where the link register told it",
+            summary->dropped_samples, percent(summary->dropped_weight, summary->available)));
+    if (summary_has_lower_bounds(summary))
+        g_ptr_array_add(lines,
+                        g_strdup_printf("totals are lower bounds; %s",
+                                        has_whole_stacks
+                                            ? "docs/ports.md says what cuts a stack"
+                                            : "a buffer of 32 KiB or more holds whole stacks"));
+    advice_add_for_port(summary, lines);
+    note_share(lines, summary->held_off_weight, summary->weight,
+               "passed with interrupts masked or in another's handler, and is shown "
+               "as " GMON_HELD_OFF_LANDMARK " where they were let in again");
     note_share(lines, summary->estimated_weight, summary->available,
                "met a full table and was pooled, which widens the errors; use a larger buffer or "
                "gmon_flush");

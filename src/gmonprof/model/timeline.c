@@ -103,8 +103,11 @@ static const char *explain_absence(const struct process *process)
 {
     if (process->is_gmon_out)
         return "a gmon.out holds only sums; read the recording (gmon.rec)";
+    if (process->header.clock == GMON_CLOCK_INTERRUPT)
+        return "a port keeps one only with a buffer of 32 KiB or more, in a program that has "
+               "blocks";
     if (process->header.clock > GMON_CLOCK_WALL)
-        return "a port or an emulator records only sums";
+        return "an emulator records only sums";
     if (!process->span.start)
         return "it was made by an older version; record again";
     return process->header.has_samples ? "it was made with GMON_TIMELINE=0, or had no room for one"
@@ -128,7 +131,12 @@ bool timeline_require(struct profile *profile, const char *user, GError **error)
                      missing, lacking->file, explain_absence(lacking));
     if (coverage.lost_weight)
         profile_warn(profile, "%s is left out, as it found no room on the timeline", lost);
-    if (coverage.thinned_level)
+    if (coverage.thinned_level && coverage.with->header.clock == GMON_CLOCK_INTERRUPT)
+        profile_warn(profile,
+                     "the timeline has only some of the samples, and in places one for each %s; "
+                     "the slowest passes keep the most",
+                     grain);
+    else if (coverage.thinned_level)
         profile_warn(profile,
                      "the timeline filled, so its older part has one sample for each %s; a larger "
                      "GMON_TIMELINE keeps more",

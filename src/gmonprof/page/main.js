@@ -73,7 +73,9 @@ function fill(frame) {
 /** @param {Frame} frame */
 function describe(frame) {
   const whole = profile.root.total;
-  const share = `${percent(frame.total, whole)}% ±${percent(1.96 * profile.error(frame.total), whole)}`;
+  const margin = profile.margin(frame.total, 0);
+  const part = `${percent(frame.total, whole)}%`;
+  const share = margin === null ? `≥${part}` : `${part} ±${percent(margin, whole)}`;
   const old = state.view === "diff" ? timeInBase(frame) : NaN;
   const before = isNaN(old) ? "" : `, was ${amount(old)}`;
   const where = frame.fn.module ? ` in ${frame.fn.module}` : "";
@@ -90,9 +92,12 @@ const NAME_COLUMNS = [
 /** @param {string} title @param {"self" | "total"} field @returns {Column[]} */
 function timeColumns(title, field) {
   const key = (/** @type {Total} */ row) => row[field];
+  const margin = (/** @type {Total} */ row) =>
+    field === "self" ? 1.96 * profile.error(row.self) : profile.margin(row.total, row.self);
+  const show = (/** @type {number | null} */ time) => (time === null ? "?" : percent(time, profile.root.total));
   return [
-    { title, key, text: (row) => `${percent(key(row), profile.root.total)}%` },
-    { title: "±", key, text: (row) => percent(1.96 * profile.error(key(row)), profile.root.total), style: faint },
+    { title, key, text: (row) => `${margin(row) === null ? "≥" : ""}${show(key(row))}%` },
+    { title: "±", key, text: (row) => show(margin(row)), style: faint },
     { title: `${title} ${AMOUNT_TITLE}`, key, text: (row) => amount(key(row)) },
   ];
 }

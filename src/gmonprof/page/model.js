@@ -2,13 +2,14 @@
 
 /** `group` is set for unnamed code that has no match in the other build.
  * @typedef {{name: string, module: string, calls: number, recursive?: number, scopes?: string[], group?: string}} Fn */
-/** @typedef {{samples: number, doubt: number, summary: string[],
+/** @typedef {{samples: number, doubt: number, callerVariance: number, unknownCallers: number, summary: string[],
  *             functions: [string, string, number, number, string[], string?][],
  *             timings: {function: number, percentiles: number[]}[], nodes: number[], threads: string[],
  *             isExact: boolean, countsInstructions: boolean}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
 const NODE_FIELDS = 3;
+const MOST_UNKNOWN_CALLERS = 0.05;
 const STANDARD_ERRORS_OF_A_CHANGE = 3;
 
 class Frame {
@@ -132,6 +133,16 @@ class Profile {
     const samples = this.data.samples;
     const share = ((time / (this.whole || 1)) * samples + 2) / (samples + 4);
     return this.whole * Math.hypot(Math.sqrt((share * (1 - share)) / (samples + 4)), this.data.doubt);
+  }
+
+  /** The 95% margin of a time that depends on stacks, but for `self` of it. Null if it is only a lower bound.
+   * @param {number} time @param {number} self */
+  margin(time, self) {
+    const { callerVariance, unknownCallers } = this.data;
+    if (unknownCallers > MOST_UNKNOWN_CALLERS) return null;
+    const share = ((time - self) / (this.whole || 1) + 2 * callerVariance) / (1 + 4 * callerVariance);
+    const ofStacks = time > self ? this.whole * Math.sqrt(share * (1 - share) * callerVariance) : 0;
+    return 1.96 * Math.hypot(this.error(time), ofStacks) + Math.min(this.whole * unknownCallers, this.whole - time);
   }
 }
 

@@ -73,7 +73,7 @@ static void add_json(const struct report *report, const struct neighbour *neighb
     json_function(json, neighbour->function);
     json_weight(json, "", &report->summary, neighbour->weight);
     json_real(json, "percent", 100 * summary_share(&report->summary, neighbour->weight));
-    json_real(json, "error", 100 * summary_margin(&report->summary, neighbour->weight));
+    json_real(json, "error", 100 * summary_total_margin(&report->summary, neighbour->weight, 0));
     if (neighbour->calls)
         json_count(json, "calls", neighbour->calls);
     json_close(json);
@@ -87,8 +87,7 @@ static void print_list(const struct report *report, const char *title, const GAr
 
     for (guint i = 0; i < report_rows(report, list->len); i++) {
         const struct neighbour *neighbour = &g_array_index(list, struct neighbour, i);
-        table_add_share(table, summary, neighbour->weight);
-        table_add_margin(table, summary, neighbour->weight);
+        table_add_total(table, summary, neighbour->weight, 0);
         table_add_weight(table, &report->summary, neighbour->weight);
         if (summary->has_calls)
             table_add_count(table, neighbour->calls);

@@ -58,7 +58,10 @@ static void write_json(const struct report *report, enum grouping grouping, cons
         json_real(json, "self_error", 100 * summary_margin(summary, total->self));
         json_weight(json, "total_", summary, total->total);
         json_real(json, "total_percent", 100 * summary_share(summary, total->total));
-        json_real(json, "total_error", 100 * summary_margin(summary, total->total));
+        json_real(json, "total_error",
+                  100 * (grouping == BY_THREAD || grouping == BY_PROCESS
+                             ? summary_margin(summary, total->total)
+                             : summary_total_margin(summary, total->total, total->self)));
         if (summary->has_states) {
             json_weight(json, "self_running_", summary, total->self - total->self_waiting);
             json_weight(json, "self_waiting_", summary, total->self_waiting);
@@ -159,10 +162,8 @@ static void print_table(const struct report *report, enum grouping grouping,
         table_add_share(table, summary, total->self);
         table_add_margin(table, summary, total->self);
         table_add_weight(table, summary, total->self);
-        if (has_total) {
-            table_add_share(table, summary, total->total);
-            table_add_margin(table, summary, total->total);
-        }
+        if (has_total)
+            table_add_total(table, summary, total->total, total->self);
         if (has_total_time)
             table_add_weight(table, summary, total->total);
         if (summary->has_states) {

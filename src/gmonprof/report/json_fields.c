@@ -38,7 +38,9 @@ void json_summary(struct json *json, const char *key, const struct summary *summ
 {
     g_autoptr(GPtrArray) advice = g_ptr_array_new_with_free_func(g_free);
 
-    if (summary->has_stacks && summary->main_process->header.clock != GMON_CLOCK_INTERRUPT)
+    if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)
+        advice_add_for_port(summary, advice);
+    else if (summary->has_stacks)
         advice_add(summary, advice);
     json_open_object(json, key);
     json_text(json, "command", summary->main_process->command);
@@ -71,6 +73,8 @@ void json_summary(struct json *json, const char *key, const struct summary *summ
     json_weight(json, "doubtful_", summary, summary->doubtful_weight);
     json_weight(json, "cut_", summary, summary->cut_weight);
     json_count(json, "cut_stacks", summary->cut_samples);
+    if (summary->is_from_a_port)
+        json_flag(json, "totals_are_lower_bounds", summary_has_lower_bounds(summary));
     json_weight(json, "dropped_", summary, summary->dropped_weight);
     json_count(json, "dropped_stacks", summary->dropped_samples);
     json_count(json, "dropped_calls", summary->dropped_calls);

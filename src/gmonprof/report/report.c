@@ -35,9 +35,10 @@ void report_function_heading(const struct report *report, const struct function 
     g_autofree char *total_time = summary_amount(&report->summary, total);
     g_autofree char *calls = text_calls(function->calls, function->recursive_calls);
     g_autofree char *line =
-        g_strdup_printf("%s%s%s: self %s (%.1f%%), total %s (%.1f%%)%s%s", function->name,
+        g_strdup_printf("%s%s%s: self %s (%.1f%%), total %s%s (%.1f%%)%s%s", function->name,
                         function->module ? " in " : "", module_name_of(function), self_time,
-                        100 * summary_share(&report->summary, self), total_time,
+                        100 * summary_share(&report->summary, self),
+                        summary_has_lower_bounds(&report->summary) ? "at least " : "", total_time,
                         100 * summary_share(&report->summary, total),
                         function->calls ? ", calls " : "", function->calls ? calls : "");
     screen_line(&report->screen, STYLE_BOLD, line);

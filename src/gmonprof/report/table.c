@@ -48,17 +48,33 @@ void table_add(struct table *table, enum style style, const char *format, ...)
     g_array_append_val(table->cells, cell);
 }
 
-void table_add_share(struct table *table, const struct summary *summary, guint64 weight)
+static void add_share(struct table *table, const char *prefix, double share, double margin)
 {
-    double share = summary_share(summary, weight);
-    bool is_noise = share < summary_margin(summary, weight);
-
     table_add(table,
-              is_noise        ? STYLE_FAINT
+              share < margin  ? STYLE_FAINT
               : share >= 0.2  ? STYLE_RED
               : share >= 0.05 ? STYLE_YELLOW
                               : STYLE_PLAIN,
-              "%.1f%%", 100 * share);
+              "%s%.1f%%", prefix, 100 * share);
+}
+
+void table_add_share(struct table *table, const struct summary *summary, guint64 weight)
+{
+    add_share(table, "", summary_share(summary, weight), summary_margin(summary, weight));
+}
+
+void table_add_total(struct table *table, const struct summary *summary, guint64 total,
+                     guint64 self)
+{
+    bool is_bound = summary_has_lower_bounds(summary);
+    double margin = summary_total_margin(summary, total, self);
+
+    add_share(table, is_bound ? "≥" : "", summary_share(summary, total),
+              is_bound ? summary_margin(summary, total) : margin);
+    if (is_bound)
+        table_add(table, STYLE_FAINT, "?");
+    else
+        table_add(table, STYLE_FAINT, "±%.1f", 100 * margin);
 }
 
 void table_add_margin(struct table *table, const struct summary *summary, guint64 weight)

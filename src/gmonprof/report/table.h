@@ -21,6 +21,9 @@ struct table *table_new(const char *const *titles, gsize count);
 void table_add(struct table *table, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void table_add_share(struct table *table, const struct summary *summary, guint64 weight);
 void table_add_margin(struct table *table, const struct summary *summary, guint64 weight);
+/* Two cells, a share and its margin, for a weight that depends on stacks but for `self` of it. */
+void table_add_total(struct table *table, const struct summary *summary, guint64 total,
+                     guint64 self);
 void table_add_weight(struct table *table, const struct summary *summary, guint64 weight);
 void table_add_time(struct table *table, double nanoseconds);
 void table_add_count(struct table *table, guint64 count);

@@ -13,7 +13,7 @@ static void add_json(const struct report *report, const struct branch *branch, b
     json_function(json, branch->subject);
     json_weight(json, "total_", &report->summary, branch->total);
     json_real(json, "total_percent", 100 * summary_share(&report->summary, branch->total));
-    json_real(json, "total_error", 100 * summary_margin(&report->summary, branch->total));
+    json_real(json, "total_error", 100 * summary_total_margin(&report->summary, branch->total, 0));
     if (has_self)
         json_weight(json, "self_", &report->summary, branch->self);
     json_close(json);
@@ -24,8 +24,7 @@ static void add_row(const struct report *report, struct table *table, const stru
 {
     const struct function *function = branch->subject;
 
-    table_add_share(table, &report->summary, branch->total);
-    table_add_margin(table, &report->summary, branch->total);
+    table_add_total(table, &report->summary, branch->total, 0);
     table_add_weight(table, &report->summary, branch->total);
     if (has_self)
         table_add_share(table, &report->summary, branch->self);

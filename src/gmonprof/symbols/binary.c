@@ -3,6 +3,7 @@
 #include "common/elf_identity.h"
 #include "model/text.h"
 #include "symbols/elf_tables.h"
+#include "symbols/overlays.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -63,6 +64,7 @@ static struct binary *open_descriptor(const char *key, const char *path, int des
     binary.address_size = header.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     binary.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
     binary.machine = header.e_machine;
+    binary.overlays = overlays_read(binary.elf);
 
     struct binary *kept = g_memdup2(&binary, sizeof binary);
     g_hash_table_insert(opened, g_strdup(key), kept);

@@ -20,10 +20,12 @@ struct binary {
     Dwfl *session;
     Dwfl_Module *module;
     Elf *elf;
-    GArray *symbols; /* made on first use, like the next three */
+    GArray *overlays;
+    GArray *symbols; /* made on first use, like the rest */
     GArray *unwind_ranges;
     GHashTable *leaves;
     struct debug_index *debug_index;
+    struct unwinder *unwinder;
 };
 
 struct binary *binary_open(const char *path, const char *sysroot, GError **error);

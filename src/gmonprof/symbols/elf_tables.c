@@ -1,5 +1,7 @@
 #include "symbols/elf_tables.h"
 
+#include "symbols/overlays.h"
+
 #include <dwarf.h>
 #include <string.h>
 
@@ -18,8 +20,13 @@ Elf_Data *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 
 const guint8 *elf_code_at(const struct binary *binary, guint64 address, gsize size)
 {
+    const struct overlay *overlay = overlays_loaded_from(binary, address);
     GElf_Shdr header;
 
+    if (overlay && size <= overlay->size - (address - overlay->load_address))
+        return overlay->bytes + (address - overlay->load_address);
+    if (overlays_hold(binary, address))
+        return NULL;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
             address - header.sh_addr >= header.sh_size)
@@ -78,6 +85,12 @@ static bool read_symbol(const struct binary *binary, int index, struct code_symb
                                            &section, &elf, &bias);
     if (!symbol->name || !symbol->name[0] || section == SHN_UNDEF || section == (GElf_Word)-1)
         return false;
+    const struct overlay *overlay =
+        elf == binary->elf ? overlays_of_section(binary, section) : NULL;
+    if (overlay && overlay->load_address == overlay->address)
+        return false;
+    guint64 shift = overlay ? overlay->load_address - overlay->address : 0;
+    symbol->start += shift;
     int type = GELF_ST_TYPE(symbol->entry.st_info);
     bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
     if (symbol->entry.st_size)
@@ -86,7 +99,7 @@ static bool read_symbol(const struct binary *binary, int index, struct code_symb
     if ((!is_function && !is_label) || !gelf_getshdr(elf_getscn(elf, section), &header))
         return false;
     symbol->limit = elf_find_section(elf, ".symtab", &table)
-                        ? bias + header.sh_addr + header.sh_size
+                        ? shift + bias + header.sh_addr + header.sh_size
                         : symbol->start + 1;
     return is_function || header.sh_flags & SHF_EXECINSTR;
 }
@@ -138,12 +151,30 @@ void elf_add_symbols(struct binary *binary, GArray *ranges)
         else
             g_array_append_val(sizeless, symbol);
     }
+    for (guint i = 0; i < binary->overlays->len; i++) {
+        const struct overlay *overlay = &g_array_index(binary->overlays, struct overlay, i);
+        ranges_add(ranges, overlay->address, overlay->address + overlay->size, G_MAXUINT64,
+                   UNKNOWN_OVERLAY);
+    }
     ranges_sort(starts);
     for (guint i = 0; i < sizeless->len; i++) {
         const struct code_symbol *symbol = &g_array_index(sizeless, struct code_symbol, i);
         ranges_add(ranges, symbol->start, find_end(binary, symbol, starts),
                    rank_symbol(symbol->name, &symbol->entry), symbol->name);
     }
+}
+
+GHashTable *elf_find_thumb_functions(const struct binary *binary)
+{
+    GHashTable *starts = g_hash_table_new(NULL, NULL);
+    int count = binary->machine == EM_ARM ? dwfl_module_getsymtab(binary->module) : 0;
+
+    for (int i = 1; i < count; i++) {
+        struct code_symbol symbol = {0};
+        if (read_symbol(binary, i, &symbol) && symbol.entry.st_value & 1)
+            g_hash_table_add(starts, GSIZE_TO_POINTER(symbol.start & ~(guint64)1));
+    }
+    return starts;
 }
 
 /* What compilers write: a 4-byte start, relative to the field, and then a 4-byte length. */

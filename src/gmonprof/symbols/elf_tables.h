@@ -7,6 +7,9 @@
 /* From .symtab, or failing that .dynsym and MiniDebugInfo. */
 void elf_add_symbols(struct binary *binary, GArray *ranges);
 
+/* A set of their addresses. */
+GHashTable *elf_find_thumb_functions(const struct binary *binary);
+
 /* Names each PLT stub NAME@plt. */
 void elf_add_stubs(struct binary *binary, GArray *ranges);
 

@@ -6,6 +6,7 @@
 #include "symbols/demangle.h"
 #include "symbols/elf_tables.h"
 #include "symbols/locate.h"
+#include "symbols/overlays.h"
 #include "symbols/perf_map.h"
 
 #include <string.h>
@@ -116,7 +117,8 @@ static const char *name_in_binary(struct namer *namer, struct binary *binary, gu
 {
     if (binary) {
         const struct range *range = binary_find_symbol(binary, address);
-        debug_info_find(binary, address, namer->frames);
+        if (!overlays_hold(binary, address)) /* the lines of all of them are at one address */
+            debug_info_find(binary, address, namer->frames);
         if (range)
             return range->value;
         if (namer->frames->len && g_array_index(namer->frames, struct debug_frame, 0).symbol)

@@ -13,6 +13,10 @@
     if (!(condition))                                                                              \
     return board_print("failed: " #condition "\n"), 1
 
+/* The compiler cannot see the buffer's size through `settings`. */
+#undef gmon_setup
+#define gmon_setup gmon_setup_without_stacks
+
 static volatile unsigned sink;
 static volatile unsigned ticks;
 static uint64_t buffer[512];

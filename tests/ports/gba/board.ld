@@ -8,5 +8,6 @@ SECTIONS {
     .ARM.exidx : { *(.ARM.exidx*) } > rom
     .data : ALIGN(4) { data_start = .; *(.data*) . = ALIGN(4); data_end = .; } > ewram AT > rom
     data_image = LOADADDR(.data);
-    .bss : { *(.bss* COMMON) } > ewram
+    OVERLAY 0x03001000 : AT (data_image + SIZEOF(.data)) { .iwram0 { *(.iwram0) } .iwram1 { *(.iwram1) } }
+    .bss data_end : { *(.bss* COMMON) } > ewram
 }

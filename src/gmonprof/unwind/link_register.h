@@ -5,7 +5,7 @@
 
 #include "symbols/binary.h"
 
-/* For 32-bit ARM, MIPS, SH and SPU code. False where it cannot be told. */
+/* For 32-bit ARM, MIPS, PowerPC, SH and SPU code. False where it cannot be told. */
 bool link_register_is_caller(struct binary *binary, guint32 pc, guint32 link);
 
 #endif

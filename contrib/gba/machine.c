@@ -1,0 +1,65 @@
+/* What is the Game Boy Advance's own. */
+#include "profiler.h"
+
+#include "gmon_gba.h"
+
+#define INTERRUPT_VECTOR ((void (*volatile *)(void))0x03007ffc)
+#define BIOS_CALLER (*(volatile uint32_t *)0x03007fdc) /* the first that a swi pushes */
+
+enum { PROCESSOR_HZ = 1 << 24, DEFAULT_RATE = 512, BIOS_SIZE = 0x4000 };
+
+bool gmon_gba_use_timer(unsigned number)
+{
+    return gmon_handheld_use_timer(number);
+}
+
+static uint32_t add_hashes(uint32_t pc)
+{
+    static const struct gmon_code_hash hashes[] = GMON_CODE_HASHES;
+    const uint32_t *word = (const uint32_t *)(uintptr_t)(pc & ~3U);
+    uint32_t hashed = GMON_HASHED_PC | pc % GMON_IWRAM_SIZE;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sizeof hashes / sizeof *hashes; i++)
+        hashed |= gmon_hash_code(word, &hashes[i]) << hashes[i].shift;
+    return hashed;
+}
+
+const struct gmon_registers *gmon_port_explain(const struct gmon_registers *at)
+{
+    static struct gmon_registers copy;
+    bool is_in_bios = at->pc < BIOS_SIZE;
+
+    if (!is_in_bios && at->pc >> 24 != GMON_IWRAM >> 24)
+        return at;
+    copy.pc = is_in_bios ? GMON_ADDRESS_OF(gmon_in_bios) : add_hashes(at->pc);
+    copy.link = is_in_bios ? BIOS_CALLER : at->link;
+    copy.sp = at->sp;
+    copy.frame_pointers[0] = at->frame_pointers[0];
+    copy.frame_pointers[1] = at->frame_pointers[1];
+    return &copy;
+}
+
+void gmon_port_defaults(struct gmon_settings *settings)
+{
+    settings->rate = settings->rate ? settings->rate : DEFAULT_RATE;
+    gmon_handheld_defaults(settings, PROCESSOR_HZ);
+    gmon_save_ram_defaults(settings);
+}
+
+int gmon_port_start_timer(void)
+{
+    uint32_t mask = gmon_port_mask();
+    int error = gmon_handheld_start(INTERRUPT_VECTOR);
+
+    gmon_port_unmask(mask || !error);
+    return error;
+}
+
+void gmon_port_stop_timer(void)
+{
+    uint32_t mask = gmon_port_mask();
+
+    gmon_handheld_stop(INTERRUPT_VECTOR);
+    gmon_port_unmask(mask);
+}
