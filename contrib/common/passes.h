@@ -32,7 +32,7 @@ GMON_ALWAYS_INLINE uint32_t gmon_pass_excess(struct gmon_counter *block, uint32_
     half *kept = (half *)&block->address[1];
     uint32_t pace = *kept;
 
-    if (span <= pace) {
+    if (__builtin_expect(span <= pace, 1)) {
         *kept = pace - (pace - span) / 4;
         return 0;
     }

@@ -28,12 +28,7 @@ struct slice {
     uint32_t thread;
     uint32_t sp;
     uint32_t limit;
-
-    /* Of the kept stack that it was last compared with: the cells that are borne out, innermost
-     * first. So many of them lie inside its outermost litter, whose parent is `clean`. */
-    uint16_t borne_out[MOST_MOVED];
-    uint32_t to_move;
-    uint32_t clean;
+    const struct gmon_cell *litter; /* the outermost, in the stack that it was last compared with */
 };
 
 void gmon_slices_begin(void)
@@ -114,37 +109,56 @@ __attribute__((noinline)) static bool clash(const struct slice *slice, uint32_t 
                                                       : gmon_port_may_return_to(found);
 }
 
+GMON_ALWAYS_INLINE uint32_t offset_of(const struct gmon_cell *word, uint32_t sp)
+{
+    return (4U * word->tag - sp) % GMON_STACK_REACH;
+}
+
+/* What the interrupted code has in the place of a kept word or frame pointer. */
+static uint32_t find_counterpart(const struct slice *slice, const struct gmon_cell *cell)
+{
+    return gmon_cell_kind(cell) == GMON_CELL_WORD
+               ? read_word(slice->sp + offset_of(cell, slice->sp))
+               : slice->at->frame_pointers[cell->tag & 1];
+}
+
+/* Up to the first word that differs, or the thread's cell. This is where the time goes. */
+__attribute__((noinline)) static const struct gmon_cell *skip_alike(const struct gmon_cell *cell,
+                                                                    uint32_t sp, uint32_t size)
+{
+    const struct gmon_cell *cells = gmon_pool.cells;
+
+    for (uint32_t parent; (parent = cell->parent); cell = cells + parent) {
+        uint32_t offset = offset_of(cell, sp);
+        if (offset >= size || read_word(sp + offset) != cell->value)
+            break;
+    }
+    return cell;
+}
+
 /* `cell` is a kept stack's link. */
 static bool is_same_stack(struct slice *slice, const struct gmon_cell *cell)
 {
-    const struct gmon_cell *cells = gmon_pool.cells;
     uint32_t sp = slice->sp;
     uint32_t size = (slice->limit & ~3U) - sp;
-    uint32_t count = 0;
 
-    slice->clean = 0;
+    slice->litter = NULL;
     if (cell->value != slice->at->link && (!sp || gmon_port_may_return_to(slice->at->link)))
         return false;
-    for (uint32_t index; index = cell->parent, cell = cells + index, cell->parent;) {
-        uint32_t offset = (4U * cell->tag - sp) % GMON_STACK_REACH;
-        bool is_word = gmon_cell_kind(cell) == GMON_CELL_WORD;
-        if (is_word && offset >= size)
+    for (;;) {
+        cell = gmon_pool.cells + cell->parent;
+        if (gmon_cell_kind(cell) == GMON_CELL_WORD)
+            cell = skip_alike(cell, sp, size);
+        if (!cell->parent)
+            return gmon_cell_detail(cell) == slice->thread && cell->value - sp <= slice->limit - sp;
+        if (gmon_cell_kind(cell) == GMON_CELL_WORD && offset_of(cell, sp) >= size)
             return false;
 
-        uint32_t found =
-            is_word ? read_word(sp + offset) : slice->at->frame_pointers[cell->tag & 1];
-        if (found == cell->value) {
-            if (count < MOST_MOVED)
-                slice->borne_out[count] = (uint16_t)index;
-            count++;
-        } else if (clash(slice, cell->value, found)) {
+        uint32_t found = find_counterpart(slice, cell);
+        if (found != cell->value && clash(slice, cell->value, found))
             return false;
-        } else if (count <= MOST_MOVED) {
-            slice->to_move = count;
-            slice->clean = cell->parent;
-        }
+        slice->litter = found != cell->value ? cell : slice->litter;
     }
-    return gmon_cell_detail(cell) == slice->thread && cell->value - sp <= slice->limit - sp;
 }
 
 /* Makes a copy of the stack without its litter, which takes over its tally. */
@@ -152,12 +166,20 @@ static uint32_t sweep(const struct slice *slice, uint32_t old)
 {
     struct gmon_cell *cells = gmon_pool.cells;
     uint32_t tally_tag = gmon_cell_tag(GMON_CELL_TALLY, 0);
-    uint32_t last = slice->clean;
+    uint32_t last = slice->litter->parent;
+    static uint16_t borne_out[MOST_MOVED];
+    uint32_t count = 0;
 
+    for (uint32_t i = cells[cells[old].parent].parent; cells + i != slice->litter;
+         i = cells[i].parent) {
+        if (count == MOST_MOVED)
+            return old;
+        borne_out[count] = (uint16_t)i;
+        count += find_counterpart(slice, cells + i) == cells[i].value;
+    }
     gmon_pool_hold(old);
-    for (uint32_t i = slice->to_move; i--;)
-        last =
-            gmon_pool_child(last, cells[slice->borne_out[i]].tag, cells[slice->borne_out[i]].value);
+    while (count--)
+        last = gmon_pool_child(last, cells[borne_out[count]].tag, cells[borne_out[count]].value);
     last = gmon_pool_child(last, gmon_cell_tag(GMON_CELL_LINK, 0), slice->at->link);
 
     uint32_t pc = gmon_pool_child(last, cells[old].tag, cells[old].value);
@@ -184,14 +206,14 @@ static uint32_t find_or_add(struct slice *slice, uint32_t tag)
             continue;
         left--;
         if (is_same_stack(slice, &gmon_pool.cells[cell->parent]))
-            return slice->clean ? sweep(slice, index) : index;
+            return slice->litter ? sweep(slice, index) : index;
     }
     return gmon_pool_child(add_whole(slice), tag, pc);
 }
 
 uint32_t gmon_slices_add(uint32_t thread, const struct gmon_registers *at)
 {
-    static struct slice slice; /* an interrupt's stack may be small */
+    struct slice slice;
 
     slice.at = at;
     slice.thread = thread;

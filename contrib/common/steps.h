@@ -37,7 +37,7 @@ GMON_ALWAYS_INLINE void gmon_steps_count(uint32_t trace, uint32_t number)
         return;
     struct gmon_step *step =
         gmon_steps.entries + ((trace / GMON_ALIGNMENT + number * 9) & (size - 1));
-    if (step->key == key && step->count + 1)
+    if (__builtin_expect(step->key == key && step->count + 1, 1))
         step->count++;
     else
         gmon_steps_count_further_on(step, trace, key);

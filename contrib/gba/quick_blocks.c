@@ -135,7 +135,7 @@ GMON_ALWAYS_INLINE void count_pass(struct gmon_counter *counter, uint32_t end, u
 {
     uint32_t excess = gmon_pass_excess(counter, length);
 
-    if (gmon_pass_is_wanted(end, length, excess))
+    if (__builtin_expect(gmon_pass_is_wanted(end, length, excess), 0))
         keep_pass(counter->place[1], end, length, excess);
     gmon_steps_count(counter->place[1], gmon_short_length_step(length));
 }

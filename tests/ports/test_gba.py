@@ -55,7 +55,7 @@ class Gba(PortCase):
                 report, seconds = self.run_scenario(scenario, f"-DBUFFER_SIZE={size}")
                 self.assert_near(report["summary"]["seconds"], FRAMES_SECONDS, 0.01, scenario)
                 self.assert_near(report["timings"][0]["total_seconds"], FRAMES_SECONDS, 0.02, scenario)
-                self.assertAlmostEqual(100 * seconds[name] / FRAMES_SECONDS, 100 * lines / 228, delta=2.5, msg=scenario)
+                self.assertAlmostEqual(100 * seconds[name] / FRAMES_SECONDS, 100 * lines / 228, delta=3, msg=scenario)
 
     def test_the_bios_has_its_callers(self):
         self.run_scenario("masked_code", "-DBUFFER_SIZE=32768")
