@@ -112,16 +112,16 @@ bool gmon_passes_spare(struct gmon_cell *cell)
     return true;
 }
 
-static void give_cell(const struct recent *recent)
+static void give_cell(const struct recent *recent, uint32_t tag)
 {
     uint32_t parent = recent->cell.parent;
 
-    if (gmon_cell_kind(&recent->cell) == GMON_CELL_PASS)
+    if (tag >> GMON_CELL_DETAIL_BITS == GMON_CELL_PASS)
         parent = gmon_pool_child(0, gmon_cell_tag(GMON_CELL_BLOCK, parent), recent->extra);
     else if (recent->extra)
         parent = gmon_pool_child(parent, gmon_cell_tag(GMON_CELL_EXACT_PC, 0), recent->extra);
 
-    struct gmon_cell *cell = gmon_pool_add(parent, recent->cell.tag);
+    struct gmon_cell *cell = gmon_pool_add(parent, tag);
     cell->value = recent->cell.value;
     cell->next = recent->cell.next;
     cell->uses = recent->cell.uses;
@@ -131,14 +131,33 @@ static void give_cell(const struct recent *recent)
 static struct recent *turn_ring(void)
 {
     struct recent *oldest = ring.next;
+    uint32_t tag = oldest->cell.tag && gmon_passes_spare(&oldest->cell) ? oldest->cell.tag : 0;
+    bool holds_stack = gmon_cell_kind(&oldest->cell) == GMON_CELL_MOMENT;
 
     ring.next = oldest + 1 == ring.end ? ring.entries : oldest + 1;
-    if (oldest->cell.tag && gmon_passes_spare(&oldest->cell))
-        give_cell(oldest);
-    if (gmon_cell_kind(&oldest->cell) == GMON_CELL_MOMENT)
-        gmon_pool_release(oldest->cell.parent);
     oldest->cell.tag = 0;
+    if (tag)
+        give_cell(oldest, tag);
+    if (holds_stack)
+        gmon_pool_release(oldest->cell.parent);
     return oldest;
+}
+
+void gmon_passes_hurry(uint32_t places)
+{
+    for (; ring.entries && places; places--)
+        turn_ring();
+}
+
+void gmon_passes_thin_ring(void)
+{
+    for (struct recent *recent = ring.entries; recent && recent < ring.end; recent++) {
+        if (gmon_cell_kind(&recent->cell) == GMON_CELL_MOMENT &&
+            !gmon_passes_spare(&recent->cell)) {
+            recent->cell.tag = 0;
+            gmon_pool_release(recent->cell.parent);
+        }
+    }
 }
 
 static void add_recent(uint64_t time, uint32_t parent, uint32_t tag, uint16_t length,
@@ -203,8 +222,7 @@ void gmon_passes_pause_at(uint64_t time)
     if (gmon_profiler.mode != GMON_HELD)
         return;
     gmon_passes_catch_up();
-    for (const struct recent *recent = ring.entries; recent < ring.end; recent++)
-        turn_ring();
+    gmon_passes_hurry((uint32_t)(ring.end - ring.entries));
 }
 
 void gmon_passes_keep(uint32_t trace, uint64_t end, uint64_t length, uint32_t excess)

@@ -47,6 +47,12 @@ GMON_ALWAYS_INLINE bool gmon_pass_is_wanted(uint32_t end, uint32_t span, uint32_
 
 void gmon_passes_keep(uint32_t trace, uint64_t end, uint64_t length, uint32_t excess);
 
+/* The latest moments hold their stacks, so new stacks must move them on. */
+void gmon_passes_hurry(uint32_t places);
+
+/* For the pool, when a round has found no room at all. */
+void gmon_passes_thin_ring(void);
+
 /* For the pool's hand, at a moment or a pass. */
 bool gmon_passes_spare(struct gmon_cell *cell);
 

@@ -121,6 +121,10 @@ static void raise_hurdle(enum gmon_class class)
 static void end_round(void)
 {
     uint32_t *spared = gmon_pool.spared;
+
+    if (!gmon_pool.taken)
+        gmon_passes_thin_ring();
+
     enum gmon_class most = spared[GMON_SLOW_MOMENTS] > spared[GMON_USUAL_MOMENTS]
                                ? GMON_SLOW_MOMENTS
                                : GMON_USUAL_MOMENTS;
@@ -153,6 +157,7 @@ static uint32_t take_cell(void)
             gmon_pool_release(free_cell(index));
         if (!cell->tag) {
             gmon_pool.taken++;
+            gmon_pool.ever_taken++;
             return index;
         }
     }

@@ -21,6 +21,7 @@ struct gmon_cell_pool {
     bool has_filled;
     uint32_t random;
     uint32_t hand;
+    uint32_t ever_taken;
     uint32_t taken;                 /* in this round, */
     uint32_t spared[GMON_CLASSES];  /* as these were */
     uint32_t hurdles[GMON_CLASSES]; /* the least weight of a tally, or level of a moment */

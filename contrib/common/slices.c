@@ -1,7 +1,8 @@
 /* Stacks are littered with stale return addresses, which would make each slice a new one. But where
- * two stacks from one pc and stack pointer first part, both have a return address in one place, or
- * both a frame pointer. So if they never clash like that they are the same stack, and a word that
- * only one of them has is litter. */
+ * two stacks from one pc and stack pointer first part, each has a return address in the same place.
+ * So if they never clash like that they are the same stack, and a word that only one of them has is
+ * litter. That holds with one frame of variable size too, by the same reasoning from the outside.
+ */
 #include "slices.h"
 
 #include "pool.h"
@@ -103,10 +104,8 @@ static uint32_t add_whole(const struct slice *slice)
 __attribute__((noinline)) static bool clash(const struct slice *slice, uint32_t kept,
                                             uint32_t found)
 {
-    uint32_t end = slice->limit & ~3U;
-
-    return may_be_frame_pointer(kept, slice->sp, end) ? may_be_frame_pointer(found, slice->sp, end)
-                                                      : gmon_port_may_return_to(found);
+    return !may_be_frame_pointer(kept, slice->sp, slice->limit & ~3U) &&
+           gmon_port_may_return_to(found);
 }
 
 GMON_ALWAYS_INLINE uint32_t offset_of(const struct gmon_cell *word, uint32_t sp)

@@ -88,11 +88,14 @@ static void take_stack(const struct gmon_registers *at, uint32_t landmark, uint3
     gmon_port_unmask(mask);
 
     gmon_passes_catch_up();
+    uint32_t taken_before = gmon_pool.ever_taken;
     uint32_t stack = gmon_slices_add(thread, at);
+    uint32_t new_cells = gmon_pool.ever_taken - taken_before;
     uint32_t exact_pc = gmon_pool.cells[stack].value == at->pc ? 0 : at->pc;
     if (landmark)
         stack = gmon_pool_child(stack, gmon_cell_tag(GMON_CELL_LANDMARK, 0), landmark);
     add_samples(stack, exact_pc, now, count);
+    gmon_passes_hurry(new_cells / 2);
 
     mask = gmon_port_mask();
     gmon_pool.is_busy = false;

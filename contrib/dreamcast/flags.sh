@@ -1,9 +1,13 @@
 # shellcheck shell=sh disable=SC2034 # configure reads this
 port_default_cflags='-O2 -g'
-port_cflags='-ml -fno-pic'
+# Otherwise GCC calls abort where it sees a null pointer, and there may be none to call.
+port_cflags='-ml -fno-pic -fno-isolate-erroneous-paths-dereference'
 port_lint_flags='--target=mipsel-none-elf' # clang has no SuperH
 
-case ${host_alias-} in
+case "${host_alias-} ${CFLAGS-}" in
+*-linux-*-fplugin=*)
+    port_cflags="$port_cflags -DGMON_COMPILER_IS_MENDED"
+    ;;
 *-linux-*)
     # Debian's GCC drops tests of pointers when it optimizes. The last -O wins.
     CFLAGS="${CFLAGS--g} -O0"

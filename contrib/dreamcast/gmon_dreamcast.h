@@ -56,7 +56,7 @@ extern const struct gmon_dreamcast_kernel gmon_dreamcast_kernel;
 /* For TMU1's interrupt, with the registers of the code it interrupted, and interrupts masked. */
 void gmon_dreamcast_tick(uint32_t pc, uint32_t pr);
 
-/* Or this, which has r14 too, for functions that use alloca. `is_blocked` says that the processor
+/* Or this, which has r15 and r14 too, for whole stacks. `is_blocked` says that the processor
  * is idle, and the registers are those of a thread that waits. */
 void gmon_dreamcast_interrupt(const struct gmon_registers *at, bool is_blocked);
 

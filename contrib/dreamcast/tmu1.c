@@ -59,15 +59,13 @@ void gmon_dreamcast_interrupt(const struct gmon_registers *at, bool is_blocked)
         gmon_dreamcast_after_tick();
 }
 
-/* The processor has kept the stack pointer in SGR. */
 void gmon_dreamcast_tick(uint32_t pc, uint32_t pr)
 {
     struct gmon_registers at;
 
     at.pc = pc;
     at.link = pr;
-    at.frame_pointers[0] = at.frame_pointers[1] = 0;
-    __asm__ volatile("stc sgr, %0" : "=r"(at.sp));
+    at.sp = 0;
     gmon_dreamcast_interrupt(&at, false);
 }
 

@@ -1,6 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # configure reads this
 port_default_cflags='-O2 -g'
-port_cflags='-mcpu=750 -fno-pic -msdata=none'
+# GCC would otherwise copy 64 bits through the FPU, which is off in an interrupt.
+port_cflags='-mcpu=750 -fno-pic -msdata=none -msoft-float'
 port_lint_flags='--target=powerpc-none-eabi'
 if [ "$with_sdk" != no ]; then
     port_cflags="$port_cflags -DGEKKO -DHW_DOL -isystem '$DEVKITPRO/libogc/include'"

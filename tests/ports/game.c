@@ -63,11 +63,7 @@ KEPT void large_frame(void)
 
 KEPT void variable_frame(unsigned size)
 {
-#ifdef NO_ALLOCA /* the board's interrupt passes no frame pointer */
-    volatile char room[64];
-#else
     volatile char *room = __builtin_alloca(size);
-#endif
 
     room[size - 1] = 1;
     work(1);

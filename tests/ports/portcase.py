@@ -1,6 +1,9 @@
 """Builds a port as a user would, and checks the profile of tests/ports/workload.c."""
 import json
+import os
 import shutil
+import signal
+import subprocess
 import tempfile
 import unittest
 from collections import Counter
@@ -17,6 +20,7 @@ CALLS = {"frame": 100, "draw": 100, "heavy": 100, "light": 100, "first_target": 
 GAME = {"physics": 4, "recurse": 1, "large_frame": 2, "variable_frame": 1, "render": 6,
         "variadic": 4, "by_table": 1, "sometimes": 1}
 QEMU = "-nic", "none", "-display", "none", "-monitor", "none"
+PATH = os.environ["PATH"] + ":/usr/games"
 
 
 def install_port(directory, port, host, *options, env=None):
@@ -38,11 +42,16 @@ class PortCase(Case):
     @classmethod
     def setUpClass(cls):
         for program in f"{cls.host}-gcc", *cls.programs:
-            if not shutil.which(program):
+            if not shutil.which(program, path=PATH):
                 raise unittest.SkipTest(f"{program} is not installed")
         directory = Path(tempfile.mkdtemp(prefix="gmon-port-"))
         cls.addClassCleanup(shutil.rmtree, directory)
-        cls.prefix = install_port(directory, cls.port, cls.host, *cls.options)
+        cls.prefix = install_port(directory, cls.port, cls.host, *cls.prepare(directory))
+
+    @classmethod
+    def prepare(cls, directory):
+        """Returns the options for configure."""
+        return cls.options
 
     def cross_compile(self, source, *flags):
         """Returns the object's path."""
@@ -57,6 +66,22 @@ class PortCase(Case):
 
     def emulate(self, *command):
         return self.succeed("timeout", "60", *command)
+
+    def emulate_until(self, last, *command, env=None):
+        """For an emulator that its guest cannot stop. Returns what it printed, which is in serial.log too."""
+        lines = []
+        with subprocess.Popen(["timeout", "-s", "KILL", "60", "unshare", "-rn", *map(str, command)], cwd=self.dir,
+                              env={"PATH": PATH, "HOME": self.dir, **(env or {})}, start_new_session=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as emulator:
+            for line in emulator.stdout:
+                lines.append(line.decode(errors="replace").replace("\r", ""))
+                if last in lines[-1]:
+                    os.killpg(emulator.pid, signal.SIGKILL)
+                    break
+        log = "".join(lines)
+        self.assertTrue(last in log, log[-500:])
+        (self.dir / "serial.log").write_text(log)
+        return log
 
     def check_offers(self):
         assert_still_offered(self, f"port {self.port}", port_offers(self))
@@ -73,21 +98,30 @@ class PortCase(Case):
         if counts_calls:
             self.assertEqual({name: rows[name].calls for name in CALLS}, CALLS)
 
-    def check_totals(self, program, path, first="main", delta=3):
-        """For game.c. Returns the report."""
+    def find_errors(self, program, path):
+        """For game.c. Returns the report, and by how many points each share of the work is wrong."""
         report = self.report("--exe", program, path)
-        rows = {row["name"]: row for row in report["functions"]}
         self.assertEqual(report["summary"]["warnings"], [])
-        self.assertFalse(report["summary"]["totals_are_lower_bounds"])
-        self.assertLess(report["summary"]["cut_seconds"], 0.01 * report["summary"]["seconds"])
         tenths = 10 + 4 * self.loading / next(row["calls"] for row in report["timings"] if row["name"] == "frame")
         work = inclusive_ms(Counter({stack: ms for stack, ms in self.stacks("--exe", program, path).items() if "work" in stack}))
         errors = {name: 100 * (work[name] / work["work"] - share / tenths) for name, share in GAME.items()}
-        print(f"# totals are within {max(map(abs, errors.values())):.1f} points")
+        print(f"# totals are within {max(map(abs, errors.values())):.1f} points, from {report['summary']['samples']} samples")
+        self.assertGreater(work["play"], 0.99 * work["work"])
+        return report, errors
+
+    def check_totals(self, program, path):
+        report, errors = self.find_errors(program, path)
+        margins = {row["name"]: row["total_error"] for row in report["functions"]}
+        self.assertFalse(report["summary"]["totals_are_lower_bounds"])
+        self.assertLess(report["summary"]["cut_seconds"], 0.01 * report["summary"]["seconds"])
         for name, error in errors.items():
-            self.assertLess(abs(error), min(delta, 2 * rows[name]["total_error"]), name)
-        self.assertGreater(rows[first]["total_percent"], rows["work"]["total_percent"] - 1)
-        return report
+            self.assertLess(abs(error), min(3, 2 * margins[name]), name)
+
+    def check_totals_by_chance(self, program, path):
+        """For an emulator whose timers follow the host's: within five standard errors."""
+        report, errors = self.find_errors(program, path)
+        self.assertGreater(report["summary"]["samples"], 30)
+        self.assertLess(max(map(abs, errors.values())), 5 * 50 / report["summary"]["samples"] ** 0.5, errors)
 
     def check_slow_frames(self, program, path):
         """For game.c, in which four frames are slow."""

@@ -23,7 +23,7 @@ class Mps2(PortCase):
         result = self.execute("timeout", "60", "qemu-system-arm", "-M", self.board, *QEMU, "-serial", "file:serial.log",
                               "-icount", "shift=5", "-semihosting-config", "enable=on,target=native", "-kernel", program,
                               *options)
-        log = (self.dir / "serial.log").read_text()
+        log = (self.dir / "serial.log").read_text(errors="replace")
         self.assertEqual(result.status, 0, result.err + log[-200:])
         return log
 
@@ -101,6 +101,60 @@ class CortexM3(Mps2):
     def test_whole_stacks_without_debug_information(self):
         for flags in ["-O2"], ["-O0"], ["-Os", "-pg"]:
             self.check_totals(self.run_game("-g0", *flags), "serial.log")
+
+    def test_a_merged_profile_keeps_its_margins_and_slow_frames(self):
+        program = self.run_game("-O2")
+        self.gmonprof("merge", "--exe", program, "-o", "merged.rec", "serial.log")
+        before, after = (self.report("--exe", program, path)["functions"] for path in ("serial.log", "merged.rec"))
+        for first, second in zip(before, after, strict=True):
+            self.assertAlmostEqual(first["total_error"], second["total_error"], delta=0.01)
+        self.check_slow_frames(program, "merged.rec")
+
+    def test_stacks_of_two_give_lower_bounds(self):
+        program = self.run_game("-O2", "-DBUFFER_SIZE=4096")
+        self.assertTrue(self.report("--exe", program, "serial.log")["summary"]["totals_are_lower_bounds"])
+        self.assertRegex(self.gmonprof("report", "--exe", program, "serial.log").out, r"≥[\d.]+% +\? .* work ")
+        self.assertIn("a buffer of 32 KiB", self.execute(GMONPROF, "spikes", "--exe", program, "serial.log").err)
+
+    def test_stacks_too_many_for_the_buffer(self):
+        program = self.build(self.cross_compile("cortex-m/maze.c", *self.cpu, "-O2"))
+        self.boot(program)
+        rows = {row["name"]: row for row in self.report("--exe", program, "serial.log")["functions"]}
+        self.assertGreater(rows["main"]["total_percent"], 99)
+        for name, share in ("heavy", 75), ("light", 25):
+            self.assertLess(abs(rows[name]["total_percent"] - share), 1.5 * rows[name]["total_error"])
+            self.assertTrue(3 < rows[name]["total_error"] < 25, rows[name])
+
+    def run_with_a_tick(self, *flags):
+        """The program fails if its tick has been disturbed."""
+        program = self.build(self.cross_compile("cortex-m/ticks.c", *self.cpu, "-O2", *flags))
+        self.boot(program)
+        report = self.report("--no-inline", "--exe", program, "serial.log")
+        self.assert_near(report["summary"]["seconds"], 4, 0.01)
+        return report
+
+    def test_a_timer_of_its_own_sees_handlers_masked_code_and_work_that_the_tick_starts(self):
+        for size in 4096, 32768:
+            report = self.run_with_a_tick("-DOWN_TIMER", f"-DBUFFER_SIZE={size}")
+            shares = {row["name"]: row["self_percent"] for row in report["functions"]}
+            for name, share in ("woken", 40), ("in_handler", 10), ("gmon_interrupts_held_off", 20):
+                self.assertAlmostEqual(shares[name], share, delta=2.5, msg=name)
+        self.assertLess(report["summary"]["cut_seconds"], 0.02)
+
+    def test_a_shared_tick_is_left_alone_and_not_trusted(self):
+        for flags in [], ["-DTICK_STARTS_LATER"], ["-DBUFFER_SIZE=32768"]:
+            report = self.run_with_a_tick(*flags)
+            self.assertEqual(report["functions"][0]["self_error"], 100)
+            self.assertIn("define gmon_timer", report["summary"]["advice"][0])
+
+    def test_a_raw_capture_of_swo(self):
+        itm = "-DGMON_ITM=0x20200000"
+        folders = (f"-I{SOURCE}/{folder}" for folder in ("lib", "contrib/common", "contrib/cortex-m"))
+        program = self.build(self.cross_compile("cortex-m/scenarios.c", *self.cpu, "-O2", "-DSCENARIO=through_swo", itm),
+                             self.cross_compile(SOURCE / "contrib/cortex-m/swo.c", *self.cpu, "-O2", itm, *folders))
+        self.assertNotIn("@gmon", self.boot(program))
+        self.assertEqual(self.gmonprof("report", "--exe", program, "serial.log").err, "")
+        self.assertEqual(self_ms(self.stacks("--exe", program, "serial.log")).most_common(1)[0][0], "spin")
 
     def test_a_full_table_loses_detail_and_no_time(self):
         program = self.run_scenario("crowded")

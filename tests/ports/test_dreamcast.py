@@ -1,9 +1,11 @@
-"""The Dreamcast port without its SDK, on QEMU's r2d board."""
+"""The Dreamcast port without its SDK, on QEMU's r2d board and on GXemul's Dreamcast."""
 import csv
 import re
+import unittest
 from collections import Counter
+from pathlib import Path
 
-from harness import Case, inclusive_ms
+from harness import Case, execute, inclusive_ms
 from portcase import PORTS, QEMU, PortCase
 from sources import configure_script
 
@@ -14,16 +16,25 @@ SPINS = 20000
 LINUX_ENTRY = re.compile(r"\tmov\.l\t1f,r1\n.*?\.long\tmcount\n2:\tlds\.l\t@r15\+,pr\n", re.S)
 ELF_ENTRY = "\t.align\t2\n\ttrapa\t#33\n\t.align\t2\n\t.long\t0xfffdfffd\n"  # a label that faults if it is run
 
+# GXemul wants a window for the serial port. Its last argument ends in the descriptors to read and to write.
+TERMINAL = """#!/bin/bash
+descriptors=${*: -1}
+descriptors=${descriptors#*@S}
+eval "exec cat <&${descriptors%,*}"
+"""
 
-class R2d(PortCase):
+
+class Board(PortCase):
     port, host, programs = "dreamcast", HOST, ["qemu-system-sh4"]
-    options = "--without-sdk", "CFLAGS=-O2 -g"  # which configure must overrule
 
-    def boot(self, main, *objects, defines=()):
-        """Runs dreamcast/MAIN on the board, and saves the files that it writes under self.dir."""
+    def build(self, main, *objects, defines=()):
         board = [self.cross_compile(f"dreamcast/{name}", *FLAGS, *defines)
                  for name in ("start.S", "r2d.c", "serial_files.c", main)]
-        program = self.link("-nostdlib", "-static", "-no-pie", f"-T{PORTS}/dreamcast/r2d.ld", *board, *objects)
+        return self.link("-nostdlib", "-static", "-no-pie", f"-T{PORTS}/dreamcast/r2d.ld", *board, *objects)
+
+    def boot(self, main, *objects, defines=()):
+        """Runs dreamcast/MAIN on r2d, and saves the files that it writes under self.dir."""
+        program = self.build(main, *objects, defines=defines)
         self.succeed(f"{HOST}-objcopy", "-O", "binary", program, "app.bin")
         # QEMU can take an interrupt that fell due in a handler 65,536 instructions late, so they must be short.
         self.emulate("qemu-system-sh4", "-M", "r2d", *QEMU, "-serial", "null", "-serial", "file:serial.log",
@@ -35,6 +46,48 @@ class R2d(PortCase):
             with open(self.dir / path, mode) as file:
                 file.write(bytes.fromhex(digits.replace("z", "00" * 64)))
         return program
+
+
+class Optimized(Board):
+    programs = "qemu-system-sh4", "gxemul", "g++"
+
+    @classmethod
+    def prepare(cls, directory):
+        headers = Path(execute([f"{HOST}-gcc", "-print-file-name=plugin"], directory).out.strip(), "include")
+        if not headers.exists():
+            raise unittest.SkipTest(f"gcc-12-plugin-dev-{HOST} is not installed")
+        result = execute(["g++", "-shared", "-fPIC", "-fno-rtti", f"-I{headers}", PORTS / "host/mend_sh_gcc.cc", "-o", "mend.so"],
+                         directory)
+        assert result.status == 0, result.err
+        cls.flags = *FLAGS, "-O2", f"-fplugin={directory}/mend.so"
+        return "--without-sdk", f"CFLAGS=-O2 -g -fno-delayed-branch -fplugin={directory}/mend.so"
+
+    def for_qemu(self, source, *flags):
+        """QEMU goes wrong when an interrupt comes in a filled delay slot."""
+        return self.cross_compile(source, *self.flags, "-fno-delayed-branch", *flags)
+
+    def test_counts(self):
+        workload = self.for_qemu("workload.c", "-DSPINS=40000", "-pg", "-fno-omit-frame-pointer")
+        self.check_recording(self.boot("run_workload.c", workload), "serial.log", True)
+
+    def test_whole_stacks_and_slow_frames(self):
+        for debug in "-g", "-g0":
+            program = self.boot("run_workload.c", self.for_qemu("game.c", "-DSPINS=7000", debug), defines=["-DSTACKS"])
+            self.check_totals(program, "serial.log")
+        self.check_slow_frames(program, "serial.log")
+
+    def test_on_gxemul(self):
+        """Its timers move about a hundred times a second of the host's time, so there are few samples."""
+        game = self.cross_compile("game.c", *self.flags, "-DSPINS=40000", "-g0")
+        program = self.build("run_workload.c", game, defines=["-DGXEMUL", "-DSTACKS"])
+        (self.dir / "terminal").write_text(TERMINAL)
+        (self.dir / "terminal").chmod(0o755)
+        self.emulate_until("workload ok", "gxemul", "-q", "-x", "-E", "dreamcast", program, env={"XTERM": "./terminal"})
+        self.check_totals_by_chance(program, "serial.log")
+
+
+class R2d(Board):
+    options = "--without-sdk", "CFLAGS=-O2 -g"  # which configure must overrule
 
     def workload(self, *flags, spins=SPINS):
         return self.cross_compile("workload.c", *FLAGS, f"-DSPINS={spins}", *flags)
@@ -70,6 +123,34 @@ class R2d(PortCase):
         program = self.boot("run_workload.c", self.workload())
         self.check_recording(program, "serial.log", False)
         self.check_csv(program, "serial.log")
+
+        rows = [line.split() for line in self.log.partition("COUNT\n")[2].splitlines() if line.startswith("0x")]
+        counts = Counter()
+        for name, (_, _, count) in zip(self.functions_at(program, [pc for pc, _, _ in rows]), rows):
+            counts[name] += int(count)
+        self.assert_three_to_one(counts)
+        self.assertEqual(counts.total(), self.report("--exe", program, "serial.log")["summary"]["samples"])
+
+    def test_gprof_has_sampled_callers_without_pg(self):
+        program = self.boot("run_workload.c", self.workload(), defines=["-DFILES"])
+        self.check_gprof(program, "pc/gmon.out", False)
+        graph = self.succeed(f"{HOST}-gprof", "-b", "-q", program, "pc/gmon.out").out
+        for caller, callee in ("draw", "heavy"), ("frame", "light"):
+            self.assertRegex(graph, rf"(\d+)/\1 +{caller} .*\n\[\d+\] .* {callee} ")
+
+    def test_gldc_interface_flushes_by_itself_and_shows_a_blocked_thread(self):
+        program = self.boot("run_long.c", defines=["-DSTACKS", "-DFLUSHES"])
+        stacks = self.stacks("--exe", program, "pc/game.out.rec")
+        self.assert_near(stacks.total(), 4000, 0.01)
+        self.assert_near(stacks["main", "play", "sleep_ms", "gmon_thread_blocked"], 1000, 0.08)
+
+        program = self.boot("run_long.c", defines=["-DSTACKS", "-DFLUSHES", "-DSTOPS"])
+        report = self.report("--exe", program, "pc/game.out.rec")
+        self.assertEqual(report["summary"]["warnings"], [])
+        self.assert_near(report["summary"]["seconds"], 6, 0.01)
+        self.assertEqual([(row["calls"], round(row["median_seconds"], 3)) for row in report["timings"]], [(300, 0.02)])
+        rows = self.gprof_flat(program, "pc/game.out", gprof=f"{HOST}-gprof")
+        self.assert_near(rows["gmon_thread_blocked"].self_s, 1.5, 0.08)
 
     def test_mcount_counts_to_files_in_pc(self):
         program = self.boot("run_workload.c", self.workload("-pg"), self.cross_compile("dreamcast/spoil.S"),
@@ -115,7 +196,7 @@ class R2d(PortCase):
         report = self.report("--exe", program, "serial.log")
         timed = {row["name"]: row["total_seconds"] for row in report["timings"]}
         sampled = {row["name"]: row["self_seconds"] for row in report["functions"]}
-        for block, function, seconds in ("open", "wait_ms", 0.3), ("masked", "[dropped]", 0.1):
+        for block, function, seconds in ("open", "wait_ms", 0.3), ("masked", "gmon_interrupts_held_off", 0.1):
             self.assert_near(timed[block], seconds, 0.005, block)
             self.assert_near(sampled[function], seconds, 0.06, function)
 

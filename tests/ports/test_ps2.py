@@ -1,10 +1,10 @@
-"""The PlayStation 2 port but for its SDK adapter, as MIPS III n32 code on QEMU's Malta board."""
+"""The PlayStation 2 port but for its SDK adapter, as MIPS III n32 code on QEMU's Malta board and R5900 code on GXemul."""
 import json
 import re
 import struct
 
 from harness import SOURCE, self_ms
-from portcase import CALLS, QEMU, PortCase, install_port
+from portcase import CALLS, QEMU, PortCase
 from sources import configure_script
 
 CPU = "-march=mips3", "-mabi=n32", "-mno-abicalls", "-fno-pic", "-G0", "-ffreestanding", "-O2"
@@ -12,28 +12,62 @@ ENTRY_OFFSET = 24
 INTERNALS = [f"-I{SOURCE}/{folder}" for folder in ("include", "lib", "contrib/common", "contrib/ps2")]
 
 
-class Ps2(PortCase):
-    port, host, programs = "ps2", "mipsel-linux-gnu", ["qemu-system-mips64el"]
+class Board(PortCase):
+    port, host = "ps2", "mipsel-linux-gnu"
+    cpu = CPU
+
+    def build(self, scenario, *flags, workload=("workload.c", "-DSPINS=90000", "-pg"), extra=()):
+        return self.link(*self.cpu, "-nostdlib", "-static", "-no-pie", "-Wl,-Ttext-segment=0xffffffff80100000,-e,_start,-n",
+                         self.cross_compile("ps2/start.S", *self.cpu), self.cross_compile("ps2/board.c", *self.cpu, *INTERNALS),
+                         self.cross_compile("ps2/scenarios.c", *self.cpu, f"-DSCENARIO={scenario}", *flags),
+                         self.cross_compile(workload[0], *self.cpu, *workload[1:], *flags), *extra, libraries=self.libraries)
+
+    def read_log(self, log):
+        self.log = log
+        self.assertIn("workload ok", log)
+        self.files = re.findall(r"^create (\S+) (\w*)$", log, re.M)
+        for name, digits in self.files:
+            (self.dir / name).write_bytes(bytes.fromhex(digits))
+
+
+class R5900(Board):
+    """GXemul's timer follows the host's time."""
+    programs = ["gxemul"]
+    options = "--without-sdk", "CFLAGS=-O2 -g -march=r5900 -msingle-float"
+    cpu = "-march=r5900", "-msingle-float", *CPU[1:], "-DGXEMUL"
+    libraries = "-Wl,--no-warn-mismatch", "-lgcc"
+
+    def boot(self, scenario, last, *workload):
+        program = self.build(scenario, workload=workload, extra=[self.cross_compile("ps2/divide.c", *self.cpu)])
+        self.read_log(self.emulate_until(last, "gxemul", "-q", "-E", "testmips", "-C", "R5900", program))
+        return program
+
+    def test_whole_stacks(self):
+        self.check_totals_by_chance(self.boot("own_vector", "workload ok", "game.c", "-DSPINS=20000", "-g0"), "serial.log")
+
+    def test_counts_in_gprof(self):
+        program = self.boot("whole_run", "create gmon.out ", "workload.c", "-DSPINS=200000", "-pg")
+        rows = self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")
+        self.assertEqual({name: rows[name].calls for name in CALLS}, CALLS)
+        self.assertGreater(rows["heavy"].self_s, rows["light"].self_s)
+
+
+class Ps2(Board):
+    programs = ["qemu-system-mips64el"]
     options = "--without-sdk", "CFLAGS=-O2 -g -march=mips3"
+    libraries = ["-lgcc"]
     hottest_stacks = {("[cut]", "heavy"), ("[cut]", "light")}  # the SDK's alarm gives no link register
 
-    def boot(self, scenario, *flags, extra=()):
+    def boot(self, scenario, *flags, **parts):
         """Returns the program. The files that it sent over the UART are then in the directory."""
-        program = self.link(*CPU, "-nostdlib", "-static", "-no-pie", "-Wl,-Ttext-segment=0xffffffff80100000,-e,_start,-n",
-                            self.cross_compile("ps2/start.S", *CPU), self.cross_compile("ps2/board.c", *CPU, *INTERNALS),
-                            self.cross_compile("ps2/scenarios.c", *CPU, f"-DSCENARIO={scenario}", *flags),
-                            self.cross_compile("workload.c", *CPU, "-DSPINS=90000", "-pg", *flags), *extra)
+        program = self.build(scenario, *flags, **parts)
         # QEMU 10 does not sign-extend the entry point of a 32-bit file.
         entry, = struct.unpack_from("<i", program.read_bytes(), ENTRY_OFFSET)
         self.succeed(f"{self.host}-objcopy", "-S", "-O", "elf64-tradlittlemips", f"--set-start={entry % 2**64:#x}",
                      program, "kernel.elf")
         self.emulate("qemu-system-mips64el", "-M", "malta", "-cpu", "5KEf", "-vga", "none", "-no-reboot", *QEMU,
                      "-serial", "file:serial.log", "-icount", "shift=3,sleep=off", "-kernel", "kernel.elf")
-        self.log = (self.dir / "serial.log").read_text()
-        self.assertIn("workload ok", self.log)
-        self.files = re.findall(r"^create (\S+) (\w*)$", self.log, re.M)
-        for name, digits in self.files:
-            (self.dir / name).write_bytes(bytes.fromhex(digits))
+        self.read_log((self.dir / "serial.log").read_text())
         return program
 
     def test_offers_all_that_was_released(self):
@@ -46,6 +80,12 @@ class Ps2(PortCase):
             function, = json.loads(self.gmonprof("callers", "--json", "--exe", program, callee, "serial.log").out)["functions"]
             self.assertEqual([(row["name"], row["calls"], row["seconds"]) for row in function["callers"] if row.get("calls")],
                              [(caller, 100, 0)])
+
+    def test_whole_stacks_and_slow_frames_from_a_vector_of_its_own(self):
+        for debug in "-g", "-g0":
+            program = self.boot("own_vector", workload=("game.c", "-DSPINS=15000", debug))
+            self.check_totals(program, "serial.log")
+        self.check_slow_frames(program, "serial.log")
 
     def test_start_up_and_exit_hooks(self):
         program = self.boot("whole_run")
@@ -90,10 +130,6 @@ class Ps2(PortCase):
         self.succeed(f"{self.host}-gcc", *CPU, "-nostdlib", "-r", self.cross_compile(self.dir / "weak.c", *CPU, "-pg"),
                      f"-L{self.prefix}/lib", "-lprofglue", "-o", "linked.o")
         self.assertIn(" T __gprof_init", self.succeed(f"{self.host}-nm", "linked.o").out)
-
-    def test_compiles_for_the_r5900(self):
-        prefix = install_port(self.dir, "ps2", self.host, "--without-sdk", "CFLAGS=-O0 -march=r5900 -msingle-float")
-        self.assertIn("swc1", self.succeed(f"{self.host}-objdump", "--disassemble=_mcount", prefix / "lib/libgmonport.a").out)
 
     def test_a_missing_sdk_is_named(self):
         result = self.execute(configure_script(self.dir), f"--host={self.host}", "--with-port=PS2", env={"PS2SDK": "/no where"})

@@ -311,4 +311,4 @@ static void decode(struct flow *flow)
     (flow->is_thumb ? decode_thumb : decode_arm)(flow);
 }
 
-const struct processor arm_processor = {EM_ARM, SP, {7, 11, LR}, decode, follows_call};
+const struct processor arm_processor = {EM_ARM, SP, {7, 11, LR}, decode, follows_call, true};

@@ -109,7 +109,8 @@ struct walk {
     struct frame_rule *rules;
     bool *is_reached;
     GArray *pending[2];     /* what follows a call comes last, since the call may never return */
-    struct frame_rule body; /* for code that only a table leads to */
+    struct frame_rule body; /* for code that only a table or an exception leads to */
+    struct flow_state at_table; /* its address is 0 if there is none */
 };
 
 static struct step take_instruction(struct walk *walk)
@@ -191,11 +192,23 @@ static void follow_path(struct walk *walk)
     if ((step.passage == JUMPS_BY_TABLE || step.passage == CALLS) &&
         (!walk->body.base || rule.size > walk->body.size))
         walk->body = rule;
+    if (step.passage == JUMPS_BY_TABLE && (!walk->at_table.address || rule.size >= walk->body.size))
+        walk->at_table = flow->state;
     if (step.passage == JUMPS)
         put_off(walk, flow->state, step.target, false);
     if (step.passage == CALLS || step.is_conditional)
         put_off(walk, step.skips_slot ? before_slot : flow->state, flow->state.address,
                 !step.is_conditional);
+}
+
+static void follow_all(struct walk *walk, struct flow_state state, guint32 address)
+{
+    put_off(walk, state, address, false);
+    for (GArray *list; (list = walk->pending[!walk->pending[0]->len])->len;) {
+        walk->flow.state = g_array_index(list, struct flow_state, list->len - 1);
+        g_array_set_size(list, list->len - 1);
+        follow_path(walk);
+    }
 }
 
 struct frame_rule *flow_find_rules(struct binary *binary, const struct processor *processor,
@@ -215,12 +228,12 @@ struct frame_rule *flow_find_rules(struct binary *binary, const struct processor
     entry.registers[processor->sp].kind = VALUE_IN_FRAME;
     for (guint32 i = 0; i < SAVED_VALUES; i++)
         entry.registers[processor->saved[i]].kind = VALUE_AT_ENTRY + i;
-    put_off(&walk, entry, (guint32)function->start, false);
-    for (GArray *list; (list = sure->len ? sure : unsure)->len;) {
-        walk.flow.state = g_array_index(list, struct flow_state, list->len - 1);
-        g_array_set_size(list, list->len - 1);
-        follow_path(&walk);
-    }
+    follow_all(&walk, entry, (guint32)function->start);
+    /* A case of a switch may have a prologue of its own. */
+    for (gsize i = 0; !processor->has_data_in_code && walk.at_table.address && i + 2 < count;
+         i += 2)
+        if (!is_reached[i] && !walk.rules[i].base)
+            follow_all(&walk, walk.at_table, (guint32)(function->start + 2 * i));
     for (gsize i = 0; i < count; i++)
         if (!is_reached[i] && !walk.rules[i].base)
             walk.rules[i] = walk.body;

@@ -78,4 +78,5 @@ static void decode(struct flow *flow)
         flow_forget(flow, data);
 }
 
-const struct processor mips_processor = {EM_MIPS, SP, {FP, NO_REGISTER, RA}, decode, follows_call};
+const struct processor mips_processor = {EM_MIPS, SP,           {FP, NO_REGISTER, RA},
+                                         decode,  follows_call, false};

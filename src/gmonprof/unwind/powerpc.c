@@ -82,5 +82,5 @@ static void decode(struct flow *flow)
         flow_forget(flow, base);
 }
 
-const struct processor powerpc_processor = {
-    EM_PPC, SP, {FP, NO_REGISTER, LR}, decode, follows_call};
+const struct processor powerpc_processor = {EM_PPC, SP,           {FP, NO_REGISTER, LR},
+                                            decode, follows_call, false};

@@ -32,6 +32,7 @@ struct processor {
     void (*decode)(struct flow *flow);
 
     bool (*follows_call)(const struct binary *binary, guint32 return_address);
+    bool has_data_in_code;
 };
 
 extern const struct processor arm_processor, mips_processor, powerpc_processor, sh_processor;

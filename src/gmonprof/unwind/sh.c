@@ -96,4 +96,5 @@ static void decode(struct flow *flow)
         flow_forget(flow, n);
 }
 
-const struct processor sh_processor = {EM_SH, SP, {FP, NO_REGISTER, PR}, decode, follows_call};
+const struct processor sh_processor = {EM_SH,  SP,           {FP, NO_REGISTER, PR},
+                                       decode, follows_call, true};

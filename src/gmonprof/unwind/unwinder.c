@@ -6,6 +6,8 @@
 #include "unwind/frame_table.h"
 #include "unwind/link_register.h"
 
+#include <string.h>
+
 #define FIRST_EXCEPTION_RETURN 0xffffff80U /* of a Cortex-M */
 
 enum {
@@ -122,15 +124,17 @@ static enum outcome apply(const struct unwinder *unwinder, const struct stack_sl
                : FAILED;
 }
 
-/* Tables are often wrong within an epilogue, so the code comes first where a sample may be in one.
- */
+/* GCC's tables are often wrong within an epilogue, and for a call that ends a prologue in its delay
+ * slot. So the code comes first, except for a part of a function that is entered by a jump. */
 static enum outcome step(struct unwinder *unwinder, const struct stack_slice *slice,
-                         struct frame *frame, bool is_innermost)
+                         struct frame *frame)
 {
+    const struct range *function = binary_find_symbol(unwinder->binary, frame->address);
+    bool is_part = function && strstr(function->value, ".cold");
     struct frame_rule rules[2];
 
-    rules[is_innermost] = frame_table_find(unwinder->table, frame->address);
-    rules[!is_innermost] = rule_from_code(unwinder, frame->address);
+    rules[!is_part] = frame_table_find(unwinder->table, frame->address);
+    rules[is_part] = rule_from_code(unwinder, frame->address);
     enum outcome first = apply(unwinder, slice, rules[0], frame);
     enum outcome second = first == HAS_CALLER ? first : apply(unwinder, slice, rules[1], frame);
     return second == FAILED ? first : second;
@@ -150,7 +154,7 @@ static enum unwinding walk(struct unwinder *unwinder, const struct stack_slice *
     for (guint depth = 0; depth < SLICE_WORDS; depth++) {
         if (is_first_function(unwinder, frame.address))
             return UNWOUND_WHOLE;
-        enum outcome outcome = step(unwinder, slice, &frame, !depth);
+        enum outcome outcome = step(unwinder, slice, &frame);
         if (outcome != HAS_CALLER)
             return outcome == IS_OUTERMOST ? UNWOUND_WHOLE : depth ? UNWOUND_CUT : UNWOUND_NOTHING;
         g_array_append_val(callers, frame.address);

@@ -159,6 +159,33 @@ SCENE misuse(void)
 }
 
 /* Short enough to trace, with a table so small that samples take their longest path. */
+/* QEMU has no ITM, so the test puts the port's registers in RAM, and this plays the probe. */
+#ifdef GMON_ITM
+static void print_through_itm(const char *line)
+{
+    volatile uint32_t *itm = (uint32_t *)GMON_ITM;
+
+    itm[0xe00 / 4] = itm[0xe80 / 4] = 1;
+    for (; *line; line++) {
+        itm[0] = 1;
+        gmon_swo_console((char[]){*line, 0});
+        board_print((char[]){1, (char)itm[0], 0});
+        if (*line == ' ') /* a timestamp, and a byte from another port */
+            board_print("\xc0\x81\x01\x09x");
+    }
+}
+
+SCENE through_swo(void)
+{
+    gmon_swo_console("with no probe, it does not wait");
+    settings.console = print_through_itm;
+    EXPECT(gmon_setup(&settings) == 0);
+    gmon_start();
+    spin(1000000);
+    return gmon_stop("gmon.out");
+}
+#endif
+
 SCENE traced(void)
 {
     settings.buffer_size = 1024;

@@ -3,6 +3,7 @@
 #define SERIAL_CONTROL (*(volatile uint16_t *)0xffe80008)
 #define SERIAL_DATA (*(volatile uint8_t *)0xffe8000c)
 #define SERIAL_STATUS (*(volatile uint16_t *)0xffe80010)
+#define SERIAL_QUEUES (*(volatile uint16_t *)0xffe8001c)
 #define TRAP_NUMBER (*(volatile uint32_t *)0xff000020 / 4)
 #define EXCEPTION_EVENT (*(volatile uint32_t *)0xff000024)
 #define INTERRUPT_EVENT (*(volatile uint32_t *)0xff000028)
@@ -13,12 +14,17 @@ enum { SERIAL_SENDS = 0x20, SERIAL_HAS_ROOM = 0x20, EVENT_TRAPA = 0x160, EVENT_T
 static const struct board_thread main_thread = {1, "main"};
 const struct board_thread *volatile board_thread = &main_thread;
 bool board_routes_timer;
+const struct gmon_registers *volatile board_blocked_thread;
 
 void board_print(const char *line)
 {
     SERIAL_CONTROL = SERIAL_SENDS;
     for (; *line; line++) {
+#ifdef GXEMUL /* which has no status until its first byte has gone */
+        while (SERIAL_QUEUES >> 8 > 8)
+#else
         while (!(SERIAL_STATUS & SERIAL_HAS_ROOM))
+#endif
             continue;
         SERIAL_DATA = (uint8_t)*line;
     }
@@ -26,8 +32,11 @@ void board_print(const char *line)
 
 void board_power_off(void)
 {
-    for (;;)
+    for (;;) {
+#ifndef GXEMUL /* where the test stops the emulator */
         POWER_OFF = 1;
+#endif
+    }
 }
 
 void board_expect(bool is_true, const char *line)
@@ -51,10 +60,17 @@ uint32_t board_exception(uint32_t pc, uint32_t pr)
 #endif
 }
 
-uint32_t board_interrupt(uint32_t pc, uint32_t pr)
+uint32_t board_interrupt(uint32_t pc, uint32_t pr, uint32_t sp, uint32_t r14)
 {
     board_expect(INTERRUPT_EVENT == EVENT_TMU1 && board_routes_timer, "unexpected interrupt\n");
+#ifdef STACKS
+    const struct gmon_registers at = {pc, pr, sp, {r14, 0}};
+    gmon_dreamcast_interrupt(board_blocked_thread ? board_blocked_thread : &at,
+                             board_blocked_thread);
+#else
+    (void)sp, (void)r14;
     gmon_dreamcast_tick(pc, pr);
+#endif
     return pc;
 }
 
@@ -86,4 +102,7 @@ const struct gmon_dreamcast_kernel gmon_dreamcast_kernel = {
     .console = board_print,
     .thread_id = thread_id,
     .thread_name = thread_name,
+#ifdef FLUSHES
+    .interrupt_files = &board_files,
+#endif
 };

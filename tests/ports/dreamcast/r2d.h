@@ -28,6 +28,9 @@ extern const struct gmon_files board_files;
 
 extern bool board_routes_timer;
 
+/* If not null, the processor is taken to be idle, and this thread to wait. */
+extern const struct gmon_registers *volatile board_blocked_thread;
+
 /* Prints the line and powers off unless `is_true`. */
 void board_expect(bool is_true, const char *line);
 void board_power_off(void);
@@ -37,6 +40,6 @@ void board_swap_stacks(uintptr_t **other);
 
 /* For start.S. Each returns the address at which to go on. */
 uint32_t board_exception(uint32_t pc, uint32_t pr);
-uint32_t board_interrupt(uint32_t pc, uint32_t pr);
+uint32_t board_interrupt(uint32_t pc, uint32_t pr, uint32_t sp, uint32_t r14);
 
 #endif

@@ -23,9 +23,11 @@ reset:
 .Lmain:		.long	main
 .Lpower_off:	.long	board_power_off
 
-/* Calls handler(pc, pr), and goes on where it says. Exceptions have their own r0 to r7. */
+/* Calls handler(pc, pr, r15, r14), and goes on where it says. Exceptions have their own r0 to r7. */
 	.macro	vector offset, handler
 	.org	vectors + \offset
+	mov	r15, r6
+	mov	r14, r7
 	sts.l	pr, @-r15
 	sts.l	mach, @-r15
 	sts.l	macl, @-r15

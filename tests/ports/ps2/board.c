@@ -1,4 +1,5 @@
-/* The Malta's timer and UART, in the place of the SDK's adapter. */
+/* The timer and UART of QEMU's Malta or of GXemul's test machine, in the place of the SDK's
+ * adapter. */
 #include "profiler.h"
 
 #define UART ((volatile uint8_t *)0xb80003f8)
@@ -7,20 +8,31 @@
 #define WRITE_REGISTER(number, value)                                                              \
     __asm__ volatile("mtc0 %0, $" #number : : "r"(value) : "memory")
 
-enum { COUNT_HZ = 160000000, LINE_STATUS = 5, IS_READY = 0x20 };
+#ifdef GXEMUL
+#define COUNT_HZ 100000000
+#else
+#define COUNT_HZ 160000000
+#endif
+
+enum { LINE_STATUS = 5, IS_READY = 0x20 };
 
 void board_print(const char *line);
-void board_interrupt(uint32_t pc);
+void board_interrupt(uint32_t pc, uint32_t link, uint32_t sp, uint32_t frame_pointer);
 
 unsigned board_wrong_pc_period;
 bool board_timer_is_on;
+bool board_has_own_vector;
 
 void board_print(const char *line)
 {
     for (; *line; line++) {
+#ifdef GXEMUL
+        *(volatile uint8_t *)0xb0000000 = (uint8_t)*line;
+#else
         while (!(UART[LINE_STATUS] & IS_READY))
             continue;
         UART[0] = (uint8_t)*line;
+#endif
     }
 }
 
@@ -51,14 +63,22 @@ static void interrupt_after(uint32_t ticks)
     WRITE_REGISTER(11, (uint32_t)gmon_port_ticks() + ticks);
 }
 
-/* Passes no link register, since the SDK's alarm has none to give. */
-void board_interrupt(uint32_t pc)
+/* Passes only the pc, as the SDK's alarm does, unless the program is to have a vector of its own.
+ */
+void board_interrupt(uint32_t pc, uint32_t link, uint32_t sp, uint32_t frame_pointer)
 {
     static unsigned ticks;
+    const struct gmon_registers at = {pc, link, sp, {frame_pointer, 0}};
+    uint32_t start = (uint32_t)gmon_port_ticks();
 
     if (board_wrong_pc_period && ++ticks % board_wrong_pc_period == 0)
         pc = ticks & 4;
-    interrupt_after(board_timer_is_on ? gmon_ps2_tick(pc, 0) : ~0U >> 1);
+    if (!board_timer_is_on)
+        interrupt_after(~0U >> 1);
+    else if (board_has_own_vector)
+        WRITE_REGISTER(11, start + gmon_ps2_interrupt(&at, 0));
+    else
+        interrupt_after(gmon_ps2_tick(pc, 0));
 }
 
 int gmon_port_start_timer(void)

@@ -4,6 +4,7 @@
 #include <gmon_ps2.h>
 
 extern bool board_timer_is_on;
+extern bool board_has_own_vector;
 extern unsigned board_wrong_pc_period;
 extern const struct gmon_files board_files;
 
@@ -33,6 +34,12 @@ static void run_frames(void)
 __attribute__((unused)) static void control_api(void)
 {
     workload_run(&(struct gmon_settings){0}, "gmon.out");
+}
+
+__attribute__((unused)) static void own_vector(void)
+{
+    board_has_own_vector = true;
+    control_api();
 }
 
 __attribute__((unused)) static void whole_run(void)

@@ -11,11 +11,20 @@ _start:
     ld $3, 0($3)
     sd $3, 0($2)
     li $2, 0x24008001 /* the FPU with 32 registers, and the timer's interrupt */
+#ifdef GXEMUL
+    li $3, 0x80000200 /* the R5900 has a vector for interrupts, and one more bit to let them in */
+    la $4, vector
+    ld $4, 0($4)
+    sd $4, 0($3)
+    li $2, 0x20018001
+#endif
     jal board_main
     mtc0 $2, $12
+#ifndef GXEMUL
     li $2, 0xbf000500
     li $3, 0x42
     sw $3, 0($2)
+#endif
 1:  b 1b
     nop
     .size _start, . - _start
@@ -39,8 +48,10 @@ interrupt:
     sd $2, 128($sp)
     sd $3, 136($sp)
     mfc0 $4, $14
+    move $5, $31
+    addiu $6, $sp, 256
     jal board_interrupt
-    nop
+    move $7, $30
     ld $2, 128($sp)
     ld $3, 136($sp)
     mtlo $2
