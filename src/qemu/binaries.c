@@ -10,6 +10,18 @@
 
 GMutex binaries_lock;
 
+static bool says_it_is_a_program(Elf *elf, const GElf_Phdr *dynamic)
+{
+    Elf_Data *data =
+        elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++)
+        if (entry.d_tag == DT_FLAGS_1)
+            return entry.d_un.d_val & DF_1_PIE;
+    return false;
+}
+
 static struct binary *read_binary(const char *path, const struct stat *file)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -27,9 +39,13 @@ static struct binary *read_binary(const char *path, const struct stat *file)
         binary->facts = g_new(struct gmon_module, 1);
         elf_identify(elf, file, binary->facts);
         binary->segments = g_array_new(false, false, sizeof segment);
-        for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        binary->is_program = binary->header.e_type == ET_EXEC;
+        for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
             if (segment.p_type == PT_LOAD)
                 g_array_append_val(binary->segments, segment);
+            binary->is_program |=
+                segment.p_type == PT_DYNAMIC && says_it_is_a_program(elf, &segment);
+        }
     } else {
         g_clear_pointer(&binary, g_free);
     }
@@ -85,6 +101,16 @@ bool binary_holds(const struct binary *binary, guint64 address)
     for (guint i = 0; i < binary->segments->len; i++) {
         const GElf_Phdr *segment = &g_array_index(binary->segments, GElf_Phdr, i);
         if (address - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+bool binary_has_code_at(const struct binary *binary, guint64 address)
+{
+    for (guint i = 0; i < binary->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(binary->segments, GElf_Phdr, i);
+        if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_filesz)
             return true;
     }
     return false;

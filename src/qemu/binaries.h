@@ -17,6 +17,7 @@ struct binary {
     GElf_Ehdr header;
     GArray *segments; /* the loaded ones, as GElf_Phdr */
     struct gmon_module *facts;
+    bool is_program; /* and not a library */
 };
 
 /* Null if it is not a readable ELF file. Any thread may call it. */
@@ -26,6 +27,7 @@ const struct binary *binary_open(const char *path);
 bool binary_address_of(const struct binary *binary, guint64 offset, guint64 *address);
 
 bool binary_holds(const struct binary *binary, guint64 address);
+bool binary_has_code_at(const struct binary *binary, guint64 address);
 
 /* Held across fork. */
 extern GMutex binaries_lock;

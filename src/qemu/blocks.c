@@ -2,6 +2,7 @@
 
 #include "code_map.h"
 #include "guest.h"
+#include "settings.h"
 
 #include <string.h>
 
@@ -17,8 +18,8 @@ static gboolean blocks_are_equal(gconstpointer first, gconstpointer second)
     const struct block *a = first;
     const struct block *b = second;
 
-    return a->binary == b->binary && a->start == b->start && a->count == b->count &&
-           !memcmp(a->sizes, b->sizes, a->count);
+    return a->binary == b->binary && a->residence == b->residence && a->start == b->start &&
+           a->count == b->count && !memcmp(a->sizes, b->sizes, a->count);
 }
 
 static void find_ends(struct block *block)
@@ -47,7 +48,13 @@ const struct block *block_describe(const struct qemu_block *translated)
 
     block->count = (guint)count;
     block->start = qemu_plugin_insn_vaddr(first);
-    block->binary = code_map_find(qemu_plugin_insn_haddr(first), &block->start);
+    if (settings.guests) {
+        block->residence = residence_find(qemu_plugin_insn_haddr(first), block->start);
+        block->binary = block->residence->binary;
+        block->start -= block->residence->bias;
+    } else {
+        block->binary = code_map_find(qemu_plugin_insn_haddr(first), &block->start);
+    }
     for (gsize i = 0; i < count; i++)
         block->sizes[i] = (guint8)qemu_plugin_insn_size(qemu_plugin_tb_get_insn(translated, i));
     find_ends(block);

@@ -8,10 +8,12 @@
 
 #include "binaries.h"
 #include "plugin_api.h"
+#include "residences.h"
 
 /* Addresses are link-time ones, if there is a binary. */
 struct block {
     const struct binary *binary;
+    const struct residence *residence; /* if a whole system's binaries have been named */
     guint64 start;
     guint64 last; /* its last instruction */
     guint64 end;

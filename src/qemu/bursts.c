@@ -5,7 +5,8 @@
 #include "tables.h"
 
 struct follower {
-    struct tables *tables; /* null until its first burst */
+    struct tables *tables;  /* null until its first burst */
+    struct tables *process; /* those of the block's process in a whole system, or else the same */
     GRand *random;
     const struct block *block; /* the one that is running, if it is in a burst */
     const struct block *range_start;
@@ -32,14 +33,14 @@ static void leave_block(struct follower *follower, const struct block *next)
 
     follower->block = NULL;
     if (count)
-        tables_charge(follower->tables, block, count, follower->weight, follower->samples);
+        tables_charge(follower->process, block, count, follower->weight, follower->samples);
     else if (follower->range_start == block) /* a range starts with the last repetition */
         follower->range_start = NULL;
     follower->samples = count ? 0 : follower->samples;
     if (is_near && !runs_on)
-        tables_count_branch(follower->tables, block, next);
+        tables_count_branch(follower->process, block, next);
     if (follower->range_start && (!runs_on || (!follower->blocks_left && settings.period > 1)))
-        tables_count_range(follower->tables, g_steal_pointer(&follower->range_start), block);
+        tables_count_range(follower->process, g_steal_pointer(&follower->range_start), block);
 }
 
 static void settle(struct follower *follower)
@@ -114,6 +115,9 @@ static void enter_block(struct follower *follower, const struct block *block)
         follower->range_start = NULL;
         return;
     }
+    follower->process =
+        block->residence ? tables_of_process(follower->tables, residence_of_process(follower->cpu))
+                         : follower->tables;
     follower->block = block;
     follower->range_start = follower->range_start ?: block;
 }
@@ -148,6 +152,12 @@ void bursts_on_block(unsigned cpu, void *data)
 {
     if (G_UNLIKELY(--blocks_to_skip < 0))
         follow(cpu, data);
+}
+
+void bursts_on_guest_block(unsigned cpu, void *data)
+{
+    residence_enter(cpu, ((const struct block *)data)->residence);
+    bursts_on_block(cpu, data);
 }
 
 void bursts_settle(void)

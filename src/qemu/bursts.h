@@ -10,6 +10,7 @@
 
 /* Its data is a struct block. */
 qemu_on_execution bursts_on_block;
+qemu_on_execution bursts_on_guest_block; /* for one that has a residence */
 
 /* Records what the calling thread has run so far, as it may never run another block. */
 void bursts_settle(void);

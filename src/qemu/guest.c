@@ -1,5 +1,6 @@
 #include "guest.h"
 
+#include "fingerprints.h"
 #include "settings.h"
 
 #include <string.h>
@@ -18,6 +19,18 @@ static void read_words(void)
     guest.command = guest.words = g_strv_builder_end(words);
 }
 
+/* With no ELF file of the kernel, the first of them stands in as the program. */
+static void add_binaries(void)
+{
+    guest.kernel = guest.program;
+    for (guint i = 0; i < settings.guests->len; i++) {
+        const struct binary *first = fingerprints_add(g_ptr_array_index(settings.guests, i));
+        guest.program = first ? guest.program ?: first : NULL;
+        if (!first)
+            return;
+    }
+}
+
 void guest_find_firmware(void)
 {
     const char *path = settings.firmware;
@@ -28,7 +41,9 @@ void guest_find_firmware(void)
         if (g_str_equal(*word, "-kernel") || g_str_equal(*word, "--kernel"))
             path = word[1];
     guest.program = path ? binary_open(path) : NULL;
-    if (!path)
+    if (settings.guests && (guest.program || !settings.firmware))
+        add_binaries();
+    else if (!path)
         complain("name the firmware's ELF file with elf=FILE, or gmonprof record --elf FILE");
     else if (!guest.program)
         complain("%s is not a readable ELF file; name the firmware's with elf=FILE, or gmonprof "

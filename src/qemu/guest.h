@@ -11,6 +11,7 @@
 struct guest {
     bool is_system;
     const struct binary *program; /* or the firmware */
+    const struct binary *kernel;  /* null unless it is known, and other binaries are named too */
     char **words;                 /* QEMU's command line */
     char **command;               /* the guest's, which is the tail of it */
     guintptr host_offset;         /* in user mode, from a guest's address to the host's */

@@ -48,8 +48,9 @@ static void on_translation(uint64_t plugin, struct qemu_block *block)
         begin(block);
     has_begun = true;
     if (guest.program)
-        qemu_plugin_register_vcpu_tb_exec_cb(block, bursts_on_block, QEMU_USES_NO_REGISTERS,
-                                             (void *)block_describe(block));
+        qemu_plugin_register_vcpu_tb_exec_cb(
+            block, settings.guests ? bursts_on_guest_block : bursts_on_block,
+            QEMU_USES_NO_REGISTERS, (void *)block_describe(block));
     g_mutex_unlock(&translation_lock);
 }
 
@@ -111,9 +112,9 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int count
         return -EINVAL;
     if (info->is_system)
         guest_find_firmware();
-    else if (settings.firmware)
+    else if (settings.firmware || settings.guests)
         complain("an ELF file is named only for a qemu-system command");
-    if (info->is_system ? !guest.program : settings.firmware != NULL)
+    if (info->is_system ? !guest.program : settings.firmware || settings.guests)
         return -EINVAL;
     qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
     qemu_plugin_register_atexit_cb(plugin, on_end, NULL);

@@ -43,9 +43,14 @@ static bool read_argument(const char *argument)
         return read_blocks(name, parts[1], &settings.burst);
     if (g_str_equal(name, "elf"))
         return (settings.firmware = g_strdup(parts[1]));
+    if (g_str_equal(name, "guest")) {
+        settings.guests = settings.guests ?: g_ptr_array_new();
+        g_ptr_array_add(settings.guests, g_strdup(parts[1]));
+        return true;
+    }
     if (g_str_equal(name, "dir"))
         return (settings.directory = g_strdup(parts[1]));
-    complain("'%s' is none of period=N, burst=N, dir=DIR and elf=FILE", argument);
+    complain("'%s' is none of period=N, burst=N, dir=DIR, elf=FILE and guest=PATH", argument);
     return false;
 }
 

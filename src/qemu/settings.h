@@ -13,6 +13,7 @@ struct settings {
     guint32 period; /* blocks from the start of one burst to that of the next, on average */
     guint32 burst;  /* equal to the period if every block is counted */
     char *firmware;
+    GPtrArray *guests; /* the paths of a whole system's other binaries, or null */
     char *directory;
     char *out_prefix;
     bool starts_paused;

@@ -18,27 +18,38 @@ struct tables {
     guint32 root;
     bool is_shared;
     struct tables *next_spare;
+    GHashTable *processes; /* of a whole system: their own tables, by number */
 };
 
 /* Under store_lock. */
 static struct tables *spares;
 static guint threads_seen;
 
-static struct tables *create(struct gmon_arena *arena, bool is_shared)
+static struct tables *create(struct gmon_arena *arena, guint32 id, const char *name)
 {
     struct tables *tables = g_new0(struct tables, 1);
 
     tables->table.arena = tables->counters.arena = arena;
     tables->counters.base = arena->base;
     tables->arcs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    tables->is_shared = is_shared;
-    tables->thread =
-        gmon_recording_add_thread(arena, is_shared ? 0 : (guint32)gettid(), "[other threads]");
+    tables->processes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tables_release);
+    tables->is_shared = !id;
+    tables->thread = gmon_recording_add_thread(arena, id, name);
     const struct gmon_frame root = {tables->thread, GMON_PLACE_THREAD};
     tables->root = tables->thread ? gmon_table_child(&tables->table, 0, &root) : 0;
     gmon_publish(&gmon_arena_header(arena)->has_samples, true);
-    tables_rename(tables);
     return tables;
+}
+
+struct tables *tables_of_process(struct tables *tables, const struct residence *process)
+{
+    gpointer key = GUINT_TO_POINTER(process->number);
+    struct tables *own = g_hash_table_lookup(tables->processes, key);
+
+    if (!own)
+        g_hash_table_insert(tables->processes, key,
+                            own = create(tables->table.arena, process->number, process->name));
+    return own;
 }
 
 struct tables *tables_acquire(void)
@@ -48,10 +59,14 @@ struct tables *tables_acquire(void)
     if (!arena)
         return NULL;
     pthread_mutex_lock(&store_lock);
-    struct tables *tables = spares ?: create(arena, threads_seen++ >= MOST_THREADS_APART);
+    struct tables *tables =
+        spares
+            ?: create(arena, threads_seen++ < MOST_THREADS_APART ? (guint32)gettid() : 0,
+                      "[other threads]");
     spares = tables->next_spare;
     tables->next_spare = NULL;
     pthread_mutex_unlock(&store_lock);
+    tables_rename(tables);
     return tables;
 }
 
@@ -59,6 +74,7 @@ void tables_release(struct tables *tables)
 {
     if (!tables->is_shared) {
         g_hash_table_unref(tables->arcs);
+        g_hash_table_unref(tables->processes);
         g_free(tables);
         return;
     }

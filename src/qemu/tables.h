@@ -14,6 +14,9 @@ struct tables;
 struct tables *tables_acquire(void);
 void tables_release(struct tables *tables);
 
+/* For one process of a whole system. They are released with `tables`. */
+struct tables *tables_of_process(struct tables *tables, const struct residence *process);
+
 /* In a forked child. */
 void tables_forget(void);
 

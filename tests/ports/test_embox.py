@@ -95,6 +95,16 @@ class Embox(Integrator):
         self.assertEqual(self.said("shutdown", "workload")[0].text, "workload ok\n")
         self.check_recording(self.program, "gmon.out.rec", True)
 
+    def test_a_stack_of_a_hundred_frames(self):
+        self.said("gmon start", "deep 100", "gmon dump")
+        stack, _ = self.stacks("--exe", self.program, "gmon.out.rec").most_common(1)[0]
+        self.assertEqual((stack[0], stack.count("descend"), stack[-1]), ("main", 100, "board_wait_ms"))
+
+    def test_emboxs_own_traces(self):
+        listed = rows(self.said("gmon start", "foreign", "foreign", "gmon list")[0])
+        self.assertEqual((listed["packet"][:3], listed["copy"][:3]), (("point", "on", 2), ("block", "on", 2)))
+        self.assert_near(listed["copy"].total, 20, 0.01)
+
     def test_samples_belong_to_threads(self):
         self.said("gmon start", "wait 300", "thread 2", "wait 100", "gmon dump")
         for name, milliseconds in ("first", 300), ("second", 100):
@@ -106,8 +116,8 @@ class Embox(Integrator):
         self.assertGreater(max(counts) - min(counts), 1)
         self.assert_near(sum(counts), 600, 0.03)
 
-    def test_the_clock_is_right_across_a_wrap(self):
-        listed = rows(self.said("age", "gmon start", "wait 50", "wait 30", "gmon list")[0])
+    def test_the_one_timer_is_the_clock_too(self):
+        listed = rows(self.said("gmon start", "wait 50", "wait 30", "gmon list")[0])
         self.assertEqual(listed["tick"], Row("point", "on", 2, None, None, None))
         self.assertEqual(listed["wait"][:3], ("block", "on", 2))
         self.assert_near(listed["wait"].total, 80, 0.005)

@@ -77,6 +77,8 @@ static char *describe_plugin(const struct emulate_options *options, GError **err
     append_setting(settings, "period", options->period);
     append_setting(settings, "burst", options->burst);
     append_setting(settings, "elf", options->firmware);
+    for (char **guest = options->guests; guest && *guest; guest++)
+        append_setting(settings, "guest", *guest);
     return g_string_free(settings, false);
 }
 

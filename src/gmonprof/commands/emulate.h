@@ -9,6 +9,7 @@ struct emulate_options {
     char *period;
     char *burst;
     char *firmware;
+    char **guests;
 };
 
 /* `command` is a program, a script, or one of QEMU's own. To g_strfreev. */

@@ -39,6 +39,9 @@ static const GOptionEntry entries[] = {
      "With --qemu, blocks in a burst (default " G_STRINGIFY(GMON_DEFAULT_BURST) ")", "N"},
     {"elf", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.firmware,
      "With --qemu and a qemu-system command, the firmware (default: its -kernel)", "FILE"},
+    {"guest", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.emulation.guests,
+     "With those, a program or library that the system runs, or a folder of them; may be repeated",
+     "PATH"},
     {0},
 };
 
@@ -51,6 +54,8 @@ static bool apply_options(const char *directory, GError **error)
                     "--qemu counts instructions, so it takes --period and not --hz or --clock");
     if (!options.uses_qemu && (emulation->period || emulation->burst || emulation->firmware))
         return FAIL(error, "--period, --burst and --elf need --qemu");
+    if (!options.uses_qemu && emulation->guests)
+        return FAIL(error, "--guest needs --qemu");
     if (options.rate &&
         !g_ascii_string_to_unsigned(g_strstrip(options.rate), 10, 1, GMON_HIGHEST_RATE, NULL, NULL))
         return FAIL(error, "--hz takes a whole number from 1 to %d, not '%s'", GMON_HIGHEST_RATE,

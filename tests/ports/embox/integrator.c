@@ -27,12 +27,3 @@ void board_wait_ms(uint32_t milliseconds)
         for (volatile int i = 0; i < 20; i++) /* reading a device is slow to emulate */
             continue;
 }
-
-void board_age_clock(void)
-{
-    enum { LOAD = 0, NEXT_LOAD = 6 };
-    volatile uint32_t *timer = (uint32_t *)CLOCK_TIMER;
-
-    timer[LOAD] = TIMER_HZ / 50;
-    timer[NEXT_LOAD] = UINT32_MAX;
-}

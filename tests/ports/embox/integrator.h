@@ -3,16 +3,13 @@
 
 #include <gmon_embox.h>
 
-enum { SAMPLE_TIMER = 0x13000100, CLOCK_TIMER = 0x13000200, TIMER_HZ = 1000000 };
+enum { SAMPLE_TIMER = 0x13000100, TIMER_HZ = 1000000 };
 
 /* Turns on the floating point unit and the sample timer's interrupt. */
 void board_start(void);
 
 /* By a counter of the board's that the port does not use. */
 void board_wait_ms(uint32_t milliseconds);
-
-/* Makes the port's clock about to wrap. Call it while the profiler is stopped. */
-void board_age_clock(void);
 
 /* In vectors.S. */
 void board_enable_interrupts(void);

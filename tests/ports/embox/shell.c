@@ -44,6 +44,13 @@ static const char *thread_name(void)
     return thread == 1 ? "first" : "second";
 }
 
+static const void *stack_end(void)
+{
+    extern const char __stack[];
+
+    return __stack;
+}
+
 static const char *take_file_error(void)
 {
     int error = errno;
@@ -66,9 +73,9 @@ static const struct gmon_embox board = {
                  .files = &gmon_posix_files,
                  .console = board_print,
                  .thread_id = thread_id,
-                 .thread_name = thread_name},
+                 .thread_name = thread_name,
+                 .stack_end = stack_end},
     .sample_timer = SAMPLE_TIMER,
-    .clock_timer = CLOCK_TIMER,
     .take_file_error = take_file_error,
     .function_name = function_name,
 };
@@ -78,6 +85,30 @@ static void wait_in_block(uint32_t milliseconds)
     GMON_POINT("tick");
     GMON_BLOCK("wait");
     board_wait_ms(milliseconds);
+}
+
+__attribute__((noinline)) static void descend(uint32_t depth)
+{
+    if (depth > 1)
+        descend(depth - 1);
+    else
+        board_wait_ms(200);
+    __asm__ volatile("");
+}
+
+/* As the module's wrappers of Embox's trace_point and trace_block_enter do. */
+static void reach_foreign_sites(void)
+{
+    static int records[2];
+    struct gmon_embox_trace point = {GMON_EMBOX_POINT, &records[0], "packet", "net.c", 7, 0};
+    struct gmon_embox_trace block = {GMON_EMBOX_ENTER, &records[1], "copy",
+                                     "net.c",          9,           (uintptr_t)&point};
+
+    gmon_embox_trace(&point);
+    gmon_embox_trace(&block);
+    board_wait_ms(10);
+    block.event = GMON_EMBOX_LEAVE;
+    gmon_embox_trace(&block);
 }
 
 static int run(int count, char **words)
@@ -98,8 +129,10 @@ static int run(int count, char **words)
         timed_rounds();
     else if (!strcmp(words[0], "recursion"))
         timed_recursion(4);
-    else if (!strcmp(words[0], "age"))
-        board_age_clock();
+    else if (!strcmp(words[0], "deep"))
+        descend(number);
+    else if (!strcmp(words[0], "foreign"))
+        reach_foreign_sites();
     else if (!strcmp(words[0], "shutdown"))
         gmon_shutdown();
     else

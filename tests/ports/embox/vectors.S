@@ -25,13 +25,17 @@ vector:
 interrupt:
     sub lr, lr, #4
     push {r0-r3, ip, lr}
-    mov r0, lr
-    mrs r2, spsr /* visit the interrupted mode, for its link register */
+    mrs r2, spsr /* visit the interrupted mode, for its registers */
     orr r2, r2, #IRQ_MASKED
+    mov r0, lr
     msr cpsr_c, r2
     mov r1, lr
+    mov r2, sp
     msr cpsr_c, #IRQ_MODE_MASKED
-    bl gmon_embox_interrupt
+    push {r0-r2, r7, r11, ip} /* a struct gmon_registers, and padding */
+    mov r0, sp
+    bl gmon_embox_serve
+    add sp, sp, #24
     ldm sp!, {r0-r3, ip, pc}^
 
     .bss
