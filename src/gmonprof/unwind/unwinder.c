@@ -13,7 +13,6 @@
 enum {
     LARGEST_FUNCTION = 4 << 20,
     MOST_BIOS_WORDS = 16,
-    START_UP_BYTES = 128, /* that may lie between the last frame and the stack's end */
 };
 
 /* It lasts as long as its binary. */
@@ -89,6 +88,16 @@ static bool starts_function(const struct unwinder *unwinder, guint32 address)
     return address && function && function->start == (address & ~1U);
 }
 
+static bool has_calls_above(const struct unwinder *unwinder, const struct stack_slice *slice,
+                            guint32 sp)
+{
+    for (guint32 address = sp; address - slice->sp < slice->limit - slice->sp; address += 4)
+        if (word_at(slice, address) &&
+            unwinder->processor->follows_call(unwinder->binary, word_at(slice, address)))
+            return true;
+    return false;
+}
+
 enum outcome { FAILED, HAS_CALLER, IS_OUTERMOST };
 
 /* A kernel starts a thread with some function's own address, or none, as its return address. */
@@ -116,8 +125,10 @@ static enum outcome apply(const struct unwinder *unwinder, const struct stack_sl
         *frame = caller;
         return HAS_CALLER;
     }
-    bool is_at_end = slice->reaches_end && slice->limit - caller.sp <= START_UP_BYTES &&
-                     (rule.places[RETURN_ADDRESS] == ON_THE_STACK || caller.sp == slice->limit);
+    bool is_in_slice = caller.sp - slice->sp < slice->limit - slice->sp;
+    bool is_at_end = rule.places[RETURN_ADDRESS] != IN_ITS_REGISTER || caller.sp == slice->limit;
+    is_at_end = is_at_end && (slice->reaches_end || is_in_slice) &&
+                !has_calls_above(unwinder, slice, caller.sp);
     return (unwinder->binary->machine == EM_ARM && link >= FIRST_EXCEPTION_RETURN) ||
                    starts_function(unwinder, link) || is_at_end
                ? IS_OUTERMOST
@@ -155,6 +166,9 @@ static enum unwinding walk(struct unwinder *unwinder, const struct stack_slice *
         if (is_first_function(unwinder, frame.address))
             return UNWOUND_WHOLE;
         enum outcome outcome = step(unwinder, slice, &frame);
+        if (outcome == FAILED && depth && slice->reaches_end &&
+            !has_calls_above(unwinder, slice, frame.sp))
+            return UNWOUND_WHOLE; /* in start-up code, which made the stack */
         if (outcome != HAS_CALLER)
             return outcome == IS_OUTERMOST ? UNWOUND_WHOLE : depth ? UNWOUND_CUT : UNWOUND_NOTHING;
         g_array_append_val(callers, frame.address);
