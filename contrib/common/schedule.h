@@ -44,9 +44,7 @@ GMON_ALWAYS_INLINE uint32_t gmon_judge_delay(uint32_t delay)
 /* With interrupts masked. A landmark is shown as if it had been called from `at`. */
 void gmon_count_samples(const struct gmon_registers *at, uint32_t landmark, uint32_t count);
 
-/* All that the timer's interrupt has to do, in a port that has the two functions below. `at` is
- * where the time went, even if it is late, if `landmark` is GMON_NEVER_LATE. */
-enum { GMON_NEVER_LATE = 1 };
+/* All that the timer's interrupt has to do, in a port that has the two functions below. */
 void gmon_tick(const struct gmon_registers *at, uint32_t landmark);
 
 /* Puts the next sample off, with interrupts masked. False if the timer is not ours to move. */

@@ -31,11 +31,8 @@ void gmon_tick(const struct gmon_registers *at, uint32_t landmark)
     restart_for(elapsed < profiler->wait ? profiler->wait
                                          : elapsed + gmon_schedule_next(delay, &count));
     if (count) {
-        uint32_t held_off = landmark == GMON_NEVER_LATE ? 0 : gmon_judge_delay(delay);
-        landmark = landmark == GMON_NEVER_LATE || !landmark ? held_off : landmark;
-#ifdef GMON_PORT_EXPLAINS
-        at = gmon_port_explain(at);
-#endif
+        uint32_t held_off = gmon_judge_delay(delay);
+        landmark = landmark ? landmark : held_off;
         gmon_count_samples(at, landmark, count);
     }
     gmon_port_unmask(mask);

@@ -26,10 +26,10 @@ GMON_ALWAYS_INLINE void gmon_port_unmask(uint32_t before)
 }
 
 /* Whoever owns the decrementer, libogc or bare.c, has these and gmon_port_restart. It calls
- * gmon_gamecube_tick, from the decrementer's exception, when the ticks have passed. */
+ * gmon_on_decrementer, from the decrementer's exception, when the ticks have passed. */
 bool gmon_gamecube_open_alarm(void);
 void gmon_gamecube_close_alarm(void);
-void gmon_gamecube_tick(void);
+void gmon_on_decrementer(void);
 
 /* Makes new code in the vectors visible to the processor. */
 void gmon_gamecube_install(uint32_t *vector, const uint32_t *code, const uint32_t *end);

@@ -28,7 +28,7 @@ uint32_t gmon_port_elapsed(void)
     return read_time_base() - origin - (uint32_t)gmon_profiler.restarted_at;
 }
 
-void gmon_gamecube_tick(void)
+void gmon_on_decrementer(void)
 {
     if (gmon_profiler.mode != GMON_OFF)
         gmon_tick(NOTED, 0);

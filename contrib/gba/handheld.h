@@ -28,6 +28,7 @@ struct gmon_handheld {
     uint32_t bios_return;
     uint32_t passed_on; /* the interrupts that the next handler was last called for */
     uint32_t control;
+    uint32_t slip; /* the ticks that the last restart took, which the next period makes up */
 };
 
 extern struct gmon_handheld gmon_handheld;
@@ -52,21 +53,37 @@ GMON_ALWAYS_INLINE uint32_t gmon_port_elapsed(void)
     return (uint16_t)(gmon_handheld.timer->count - gmon_handheld.first_count);
 }
 
-GMON_ALWAYS_INLINE void gmon_port_restart(uint32_t ticks)
+/* Returns the count that it had reached. */
+GMON_ALWAYS_INLINE uint32_t gmon_handheld_restart(uint32_t ticks)
 {
     volatile struct gmon_hardware_timer *timer = gmon_handheld.timer;
-    uint16_t control = (uint16_t)gmon_handheld.control;
+    uint32_t first = gmon_handheld.first_count = GMON_OVERFLOW - ticks;
+    uint32_t control = gmon_handheld.control;
 
+    __asm__ volatile("" : "+l"(control), "+l"(first) : : "memory"); /* ready before it stops */
     timer->control = 0;
-    timer->count = (uint16_t)(GMON_OVERFLOW - ticks);
-    timer->control = control;
+    uint32_t last = timer->count;
+    timer->count = (uint16_t)first;
+    timer->control = (uint16_t)control;
     GMON_PENDING_INTERRUPTS = (uint16_t)gmon_handheld.interrupt_bit;
-    gmon_handheld.first_count = GMON_OVERFLOW - ticks;
     timer->count = 0;
+    return last;
 }
 
-/* After each restart, before any block begins or ends. */
-void gmon_quick_blocks_follow_timer(void);
+GMON_ALWAYS_INLINE void gmon_port_restart(uint32_t ticks)
+{
+    gmon_handheld_restart(ticks);
+}
+
+/* Copies, at the start of the state of quick_blocks.c, which is there if the program has blocks. */
+struct gmon_quick_clock {
+    volatile struct gmon_hardware_timer *timer;
+    uint32_t first_count;
+    uint32_t restarted_at;
+    const struct gmon_stack_part *stacks;
+};
+
+extern struct gmon_quick_clock *const gmon_quick_clock;
 
 bool gmon_handheld_use_timer(unsigned number);
 void gmon_handheld_defaults(struct gmon_settings *settings, uint32_t bus_hz);
@@ -79,9 +96,8 @@ void gmon_handheld_stop(void (*volatile *vector)(void));
 void gmon_handheld_interrupt(void);
 void gmon_handheld_tick(struct gmon_registers *at, uint32_t passed_on);
 
-/* Each machine's own: the registers, or a copy that says what they cannot by themselves. */
-#define GMON_PORT_EXPLAINS
-const struct gmon_registers *gmon_port_explain(const struct gmon_registers *at);
+/* Each machine's own: it changes what the registers cannot say by themselves. */
+void gmon_handheld_explain(struct gmon_registers *at);
 
 /* Never called. It names the time in the BIOS, which includes waiting for the next frame. */
 void gmon_in_bios(void);

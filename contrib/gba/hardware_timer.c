@@ -6,7 +6,7 @@
 #pragma weak gmon_hook_begin
 #pragma weak gmon_hook_end
 #pragma weak gmon_hook_settle
-#pragma weak gmon_quick_blocks_follow_timer
+#pragma weak gmon_quick_clock
 
 #define TIMERS ((volatile struct gmon_hardware_timer *)0x04000100)
 
@@ -58,38 +58,73 @@ void gmon_handheld_defaults(struct gmon_settings *settings, uint32_t bus_hz)
     gmon_handheld.control = RUN_AND_INTERRUPT | (is_slow ? DIVIDE_BY_64 : 0);
 }
 
-/* quick_blocks.c has only the low half of the clock, so no block may stay open there for long. */
-static void tell_quick_blocks(void)
+GMON_ALWAYS_INLINE void tell_quick_blocks(void)
 {
-    static uint32_t last_settled;
-    uint32_t now = (uint32_t)gmon_profiler.restarted_at;
+    if (&gmon_quick_clock) {
+        gmon_quick_clock->first_count = gmon_handheld.first_count;
+        gmon_quick_clock->restarted_at = (uint32_t)gmon_profiler.restarted_at;
+    }
+}
+
+/* quick_blocks.c has only the low half of the clock, so no block may stay open there for long. */
+__attribute__((noinline)) static void settle_blocks(void)
+{
     uint32_t mask = 0;
 
-    if (!gmon_quick_blocks_follow_timer)
-        return;
-    gmon_quick_blocks_follow_timer();
-    if (now - last_settled < 1U << 30)
-        return;
-    last_settled = now;
     if (gmon_hook_begin(&mask))
         gmon_hook_settle();
     gmon_hook_end(mask);
 }
 
+/* gmon_next_period, without the long multiplication that Thumb code lacks. */
+GMON_ALWAYS_INLINE uint32_t draw_period(void)
+{
+    uint32_t random = gmon_profiler.random = gmon_profiler.random * 69069 + 1;
+
+    return gmon_profiler.shortest_period + ((random >> 16) * gmon_profiler.period_spread >> 16);
+}
+
+/* gmon_tick, cut down, since code in a cartridge is slow. The processor has masked interrupts. */
 void gmon_handheld_tick(struct gmon_registers *at, uint32_t passed_on)
 {
-    if (gmon_profiler.mode == GMON_OFF) { /* a later handler still chains to ours */
+    struct gmon_profiler *profiler = &gmon_profiler;
+    uint32_t wait = draw_period() - gmon_handheld.slip;
+    uint32_t delay = gmon_handheld.timer->count;
+    uint32_t landmark = 0;
+    uint32_t count = 1;
+
+    if (delay >=
+        gmon_handheld.first_count) { /* stopped, and a later handler still chains to ours */
         GMON_PENDING_INTERRUPTS = (uint16_t)gmon_handheld.interrupt_bit;
         return;
     }
+    for (; (int32_t)(wait - delay) < GMON_SHORTEST_WAIT; count++)
+        wait += draw_period();
+    uint32_t last_count = gmon_handheld_restart(wait - delay);
+    gmon_handheld.slip = (uint16_t)(last_count - delay);
+
+    uint32_t before = (uint32_t)profiler->restarted_at;
+    profiler->restarted_at += profiler->wait + last_count;
+    profiler->wait = wait - delay;
     if (passed_on) {
         at->pc = passed_on & VERTICAL_BLANK     ? GMON_ADDRESS_OF(gmon_in_vblank_interrupt)
                  : passed_on & HORIZONTAL_BLANK ? GMON_ADDRESS_OF(gmon_in_hblank_interrupt)
                                                 : GMON_ADDRESS_OF(gmon_in_other_interrupt);
         at->link = at->sp = 0;
+    } else {
+        landmark = gmon_judge_delay(delay);
+        if (at->pc >> GMON_PLAIN_CODE_BITS != GMON_PLAIN_CODE >> GMON_PLAIN_CODE_BITS)
+            gmon_handheld_explain(at);
     }
-    gmon_tick(at, passed_on ? GMON_NEVER_LATE : 0);
+    if (landmark || count > 1)
+        gmon_count_samples(at, landmark, count);
+    else
+        gmon_sample(at->pc, at->link);
+    if (profiler->stacks)
+        profiler->stacks->sample(at, landmark, count);
     tell_quick_blocks();
+    if ((before ^ (uint32_t)profiler->restarted_at) >> 30 && &gmon_quick_clock)
+        settle_blocks();
 }
 
 int gmon_handheld_start(void (*volatile *vector)(void))
@@ -101,6 +136,10 @@ int gmon_handheld_start(void (*volatile *vector)(void))
         *vector = gmon_handheld_interrupt;
     }
     gmon_port_restart(gmon_schedule_begin(SLACK_HZ));
+    if (&gmon_quick_clock) {
+        gmon_quick_clock->timer = gmon_handheld.timer;
+        gmon_quick_clock->stacks = gmon_profiler.stacks;
+    }
     tell_quick_blocks();
     GMON_ENABLED_INTERRUPTS |= (uint16_t)gmon_handheld.interrupt_bit;
     return 0;

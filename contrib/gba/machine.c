@@ -25,19 +25,14 @@ static uint32_t add_hashes(uint32_t pc)
     return hashed;
 }
 
-const struct gmon_registers *gmon_port_explain(const struct gmon_registers *at)
+void gmon_handheld_explain(struct gmon_registers *at)
 {
-    static struct gmon_registers copy;
-    bool is_in_bios = at->pc < BIOS_SIZE;
-
-    if (!is_in_bios && at->pc >> 24 != GMON_IWRAM >> 24)
-        return at;
-    copy.pc = is_in_bios ? GMON_ADDRESS_OF(gmon_in_bios) : add_hashes(at->pc);
-    copy.link = is_in_bios ? BIOS_CALLER : at->link;
-    copy.sp = at->sp;
-    copy.frame_pointers[0] = at->frame_pointers[0];
-    copy.frame_pointers[1] = at->frame_pointers[1];
-    return &copy;
+    if (at->pc < BIOS_SIZE) {
+        at->pc = GMON_ADDRESS_OF(gmon_in_bios);
+        at->link = BIOS_CALLER;
+    } else if (at->pc >> 24 == GMON_IWRAM >> 24) {
+        at->pc = add_hashes(at->pc);
+    }
 }
 
 void gmon_port_defaults(struct gmon_settings *settings)

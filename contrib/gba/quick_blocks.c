@@ -23,10 +23,7 @@ struct open_block {
 
 /* One structure, since each address that Thumb code needs is a slow read of the cartridge. */
 static struct {
-    volatile struct gmon_hardware_timer *timer; /* these four are copies */
-    uint32_t first_count;
-    uint32_t restarted_at;
-    const struct gmon_stack_part *stacks;
+    struct gmon_quick_clock clock;
     struct open_block *next;
     struct open_block blocks[DEEPEST + 1]; /* the first is never used, and has no site */
     struct known_site {
@@ -35,18 +32,12 @@ static struct {
     } known[KNOWN_SITES]; /* that are on, while this way is allowed */
 } quick = {.next = quick.blocks + 1};
 
-void gmon_quick_blocks_follow_timer(void)
-{
-    quick.timer = gmon_handheld.timer;
-    quick.first_count = gmon_handheld.first_count;
-    quick.restarted_at = (uint32_t)gmon_profiler.restarted_at;
-    quick.stacks = gmon_profiler.stacks;
-}
+struct gmon_quick_clock *const gmon_quick_clock = &quick.clock;
 
 /* `count` is the timer's. */
 GMON_ALWAYS_INLINE uint32_t time_at(uint32_t count)
 {
-    return quick.restarted_at + (uint16_t)(count - quick.first_count) -
+    return quick.clock.restarted_at + (uint16_t)(count - quick.clock.first_count) -
            (uint32_t)gmon_timing.time_stopped;
 }
 
@@ -64,7 +55,7 @@ GMON_ALWAYS_INLINE void add(uint64_t *sum, uint32_t amount)
 
 GMON_ALWAYS_INLINE void leave_out_hook(uint32_t first_count)
 {
-    add(&gmon_timing.time_stopped, (uint16_t)(quick.timer->count - first_count));
+    add(&gmon_timing.time_stopped, (uint16_t)(quick.clock.timer->count - first_count));
 }
 
 GMON_ALWAYS_INLINE struct known_site *place_of(const struct gmon_site *site)
@@ -74,7 +65,7 @@ GMON_ALWAYS_INLINE struct known_site *place_of(const struct gmon_site *site)
 
 GMON_ALWAYS_INLINE bool begin(struct gmon_site *site, uint32_t sp, uint32_t hook_site)
 {
-    uint32_t count = quick.timer->count;
+    uint32_t count = quick.clock.timer->count;
     struct open_block *block = quick.next;
     struct gmon_counter *counter = place_of(site)->counter;
 
@@ -143,7 +134,7 @@ GMON_ALWAYS_INLINE void count_pass(struct gmon_counter *counter, uint32_t end, u
 void gmon_linked_end(struct gmon_site *site)
 {
     uint32_t mask = gmon_port_mask();
-    uint32_t count = quick.timer->count;
+    uint32_t count = quick.clock.timer->count;
     struct open_block *block = quick.next - 1;
 
     if (__builtin_expect(block->site != site, 0)) {
@@ -163,7 +154,7 @@ void gmon_linked_end(struct gmon_site *site)
     add(&counter->amounts.self, length - block->inner);
     if (__builtin_expect(length > *(half *)&counter->longest, 0) && !((half *)&counter->longest)[1])
         counter->longest = length;
-    if (quick.stacks)
+    if (quick.clock.stacks)
         count_pass(counter, block->start + length, length);
     leave_out_hook(count);
     gmon_port_unmask(mask);

@@ -4,8 +4,6 @@
 
 #include "gmon_nds.h"
 
-#define BIOS 0xffff0000U
-
 enum { BUS_HZ = 33513982, DEFAULT_RATE = 1000, VECTOR_IN_DTCM = 0x3ffc, TIMER_RUNS = 0x80 };
 
 extern const uint32_t __excpt_vectors[] __attribute__((weak));
@@ -18,12 +16,10 @@ bool gmon_nds_use_timer(unsigned number)
     return gmon_handheld_use_timer(number);
 }
 
-const struct gmon_registers *gmon_port_explain(const struct gmon_registers *at)
+void gmon_handheld_explain(struct gmon_registers *at)
 {
-    static struct gmon_registers in_bios;
-
-    in_bios.pc = GMON_ADDRESS_OF(gmon_in_bios);
-    return at->pc >= BIOS ? &in_bios : at;
+    at->pc = GMON_ADDRESS_OF(gmon_in_bios);
+    at->link = at->sp = 0;
 }
 
 void gmon_port_defaults(struct gmon_settings *settings)

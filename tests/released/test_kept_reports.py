@@ -30,10 +30,19 @@ def text_losses(old, new):
     return lost
 
 
+def without_margins_of_totals(report):
+    """0.1.0 gave these for a port's stacks of two, whose totals are only lower bounds."""
+    if isinstance(report, str):
+        return re.sub(r"≥|at least | +(±[\d.]+|\?)(?= )", "", report)
+    if isinstance(report, dict):
+        return {key: without_margins_of_totals(value) for key, value in report.items() if key not in ("total_error", "error")}
+    return [without_margins_of_totals(item) for item in report] if isinstance(report, list) else report
+
+
 class KeptReports(Case):
     maxDiff = None
 
-    def check(self, kind):
+    def check(self, kind, corrected=lambda report: report):
         self.assertTrue(RELEASES)
         for release in RELEASES:
             kept.unpack(release, self.dir)
@@ -42,11 +51,11 @@ class KeptReports(Case):
             self.assertTrue(documents and texts)
             for command, document in documents.items():
                 with self.subTest(f"{release.name}: {command}"):
-                    self.assertEqual(json_losses(document, json.loads(kept.run(self, command))), [])
+                    self.assertEqual(json_losses(corrected(document), corrected(json.loads(kept.run(self, command)))), [])
             for command, text in texts:
                 with self.subTest(f"{release.name}: {command}"):
                     now = kept.run(self, command)
-                    self.assertEqual(text_losses(text, now), [], now)
+                    self.assertEqual(text_losses(corrected(text), corrected(now)), [], now)
 
     def test_sampled(self):
         self.check("sampled")
@@ -61,7 +70,7 @@ class KeptReports(Case):
         self.check("qemu")
 
     def test_a_ports_log(self):
-        self.check("port")
+        self.check("port", without_margins_of_totals)
 
 
 class Comparison(Case):

@@ -8,7 +8,7 @@ static syswd_t alarm;
 static void on_alarm(syswd_t which, void *context)
 {
     (void)which, (void)context;
-    gmon_gamecube_tick();
+    gmon_on_decrementer();
 }
 
 /* Rounded up, so that it is never early. */

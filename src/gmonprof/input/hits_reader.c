@@ -35,38 +35,45 @@ static void read_call(const struct port_nodes *nodes, const struct gmon_hit *hit
     g_array_append_val(nodes->profile->calls, call);
 }
 
-static bool read_tables(const struct port_nodes *nodes, struct port_callers *callers,
-                        const struct gmon_header *header, const struct gmon_hits *hits)
+static guint64 count_slots(const struct gmon_hits *hits)
 {
-    if (hits->chunk.size < sizeof *hits || !hits->sample_slots)
-        return false;
-    guint64 slots = MIN((guint64)hits->sample_slots + hits->call_slots,
-                        (hits->chunk.size - sizeof *hits) / sizeof hits->slots[0]);
-    for (guint64 i = 0; i < slots; i++) {
-        if (hits->slots[i].count && i < hits->sample_slots)
+    return MIN((guint64)hits->sample_slots + hits->call_slots,
+               (hits->chunk.size - sizeof *hits) / sizeof hits->slots[0]);
+}
+
+static guint64 read_tables(struct port_nodes *nodes, const struct gmon_header *header, guint32 size,
+                           const struct gmon_hits *hits)
+{
+    g_autoptr(PortCallers) callers = port_callers_new(nodes);
+
+    for (guint64 i = 0; i < MIN(count_slots(hits), hits->sample_slots); i++)
+        if (hits->slots[i].count)
             read_sample(nodes, callers, &hits->slots[i]);
-        else if (hits->slots[i].count && hits->slots[i].to)
+    port_callers_survey(callers);
+    guint64 damage = cells_read(nodes, callers, header, size);
+    port_callers_charge(callers);
+    for (guint64 i = hits->sample_slots; i < count_slots(hits); i++)
+        if (hits->slots[i].count && hits->slots[i].to)
             read_call(nodes, &hits->slots[i]);
-    }
+
     /* Pooling a sample adds about twice the count of the entry that it joins to the variance. */
     double pooled = (double)header->estimated_weight / nodes->period;
     nodes->process->pooling_variance +=
         pooled * (2 + pooled / hits->sample_slots) * nodes->period * nodes->period;
-    return true;
+    return damage;
 }
 
 guint64 hits_read(struct profile *profile, struct process *process, struct binary *program,
                   const struct gmon_header *header, guint32 size)
 {
     g_autoptr(PortNodes) nodes = port_nodes_new(profile, process, program, header, size);
-    g_autoptr(PortCallers) callers = port_callers_new(nodes);
-    guint64 damage = 0;
 
-    GMON_FOR_EACH_CHUNK (chunk, header, size)
-        damage += chunk->kind == GMON_CHUNK_HITS &&
-                  !read_tables(nodes, callers, header, (const void *)chunk);
-    port_callers_survey(callers);
-    damage += cells_read(nodes, callers, header, size);
-    port_callers_charge(callers);
-    return damage;
+    GMON_FOR_EACH_CHUNK (chunk, header, size) {
+        const struct gmon_hits *hits = (const void *)chunk;
+        if (chunk->kind == GMON_CHUNK_HITS)
+            return chunk->size < sizeof *hits || !hits->sample_slots
+                       ? 1
+                       : read_tables(nodes, header, size, hits);
+    }
+    return 0;
 }

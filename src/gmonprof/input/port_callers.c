@@ -108,10 +108,11 @@ static int hottest_first(gconstpointer first, gconstpointer second)
 void port_callers_survey(struct port_callers *callers)
 {
     struct binary *program = callers->nodes->program;
+    g_autoptr(GArray) entries = g_array_copy(callers->entries);
 
-    g_array_sort(callers->entries, hottest_first);
-    for (guint i = 0; i < callers->entries->len; i++) {
-        const struct port_sample *sample = &g_array_index(callers->entries, struct entry, i).sample;
+    g_array_sort(entries, hottest_first);
+    for (guint i = 0; i < entries->len; i++) {
+        const struct port_sample *sample = &g_array_index(entries, struct entry, i).sample;
         const struct key key = neighbourhood_of(sample);
         GArray *pcs = g_hash_table_lookup(callers->neighbours, &key);
         bool is_new = true;

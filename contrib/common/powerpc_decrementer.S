@@ -1,4 +1,5 @@
-/* Calls gmon_gamecube_tick on the interrupted stack, with translation on and the FPU off. */
+/* A decrementer vector for a PowerPC with no kernel, whose memory is at 0x80000000. It calls
+ * gmon_on_decrementer on the interrupted stack, with translation on and the FPU off. */
 .macro each_volatile operation
 .irp register, 0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12
     \operation \register, 8 + 4 * \register(1)
@@ -34,7 +35,7 @@ handler:
 .irp register, 3, 4, 5, 6
     stw \register, 48 + 4 * \register(1)
 .endr
-    bl gmon_gamecube_tick
+    bl gmon_on_decrementer
 .irp register, 3, 4, 5, 6
     lwz \register, 48 + 4 * \register(1)
 .endr
