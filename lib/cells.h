@@ -58,8 +58,8 @@ enum { GMON_HAS_HASHED_PCS = 1 }; /* the count of such a recording's module */
 enum { GMON_IWRAM = 0x03000000, GMON_IWRAM_SIZE = 0x8000, GMON_HASHED_WORDS = 8 /* either way */ };
 
 struct gmon_code_hash {
-    int8_t first; /* in words from the pc's */
-    int8_t end;
+    int16_t first; /* in words from the pc's */
+    int16_t end;
     uint8_t shift;
     uint8_t bits;
 };

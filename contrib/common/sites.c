@@ -108,6 +108,8 @@ void gmon_linked_trace_reset(const char *name)
     if (gmon_hook_begin(&mask)) {
         gmon_hook_settle();
         gmon_traces_reset(gmon_arena_header(&gmon_timing.arena), name);
+        if (!name && gmon_profiler.stacks)
+            gmon_profiler.stacks->forget_lengths();
     }
     gmon_hook_end(mask);
 }

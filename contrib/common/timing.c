@@ -85,7 +85,7 @@ void gmon_hook_end(uint32_t mask)
 static void end_pass(struct gmon_stopwatch *watch, struct gmon_open_call *call,
                      struct gmon_counter *counter)
 {
-    if (!is_paused())
+    if (!is_paused() || (int64_t)call->time > 0)
         gmon_profiler.stacks->end_pass(counter, watch->last_time,
                                        (int64_t)call->time > 0 ? call->time : 0);
 }

@@ -56,16 +56,16 @@ KEPT void large_frame(void)
 {
     volatile char room[1200];
 
-    room[sink % 1024] = 1;
+    room[0] = room[sink % 1024] = 1;
     work(2);
-    sink += room[7];
+    sink += room[0];
 }
 
 KEPT void variable_frame(unsigned size)
 {
     volatile char *room = __builtin_alloca(size);
 
-    room[size - 1] = 1;
+    room[0] = room[size - 1] = 1;
     work(1);
     sink += room[0];
 }
@@ -114,7 +114,7 @@ KEPT void by_table(unsigned choice)
 
 KEPT void sometimes(unsigned number)
 {
-    if (__builtin_expect(number % 2, 1))
+    if (__builtin_expect(number % 2 == 1, 1))
         return;
     work(2);
     sink += number;

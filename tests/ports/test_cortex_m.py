@@ -1,4 +1,5 @@
 """The Cortex-M port, and through it what all ports share, on QEMU's boards."""
+import random
 import re
 import statistics
 from itertools import groupby
@@ -97,6 +98,9 @@ class CortexM3(Mps2):
         program = self.run_game("-O2")
         self.check_totals(program, "serial.log")
         self.check_slow_frames(program, "serial.log")
+        self.gmonprof("export", "--format", "gmon", "--exe", program, "-o", "exported.out", "serial.log")
+        graph = self.succeed(f"{self.host}-gprof", "-b", "-q", program, "exported.out").out
+        self.assertAlmostEqual(float(re.search(r"^\[\d+\] +([\d.]+) .* render ", graph, re.M)[1]), 59, delta=3)
 
     def test_whole_stacks_without_debug_information(self):
         for flags in ["-O2"], ["-O0"], ["-Os", "-pg"]:
@@ -115,6 +119,25 @@ class CortexM3(Mps2):
         self.assertTrue(self.report("--exe", program, "serial.log")["summary"]["totals_are_lower_bounds"])
         self.assertRegex(self.gmonprof("report", "--exe", program, "serial.log").out, r"≥[\d.]+% +\? .* work ")
         self.assertIn("a buffer of 32 KiB", self.execute(GMONPROF, "spikes", "--exe", program, "serial.log").err)
+
+    def test_percentiles_are_right_or_absent(self):
+        for flags, has_percentiles in ([], True), (['-DRESET_NAME="reset"'], False), (["-DMANY_TRACES"], False):
+            report = self.report("--exe", self.run_scenario("lengths", *flags), "serial.log")
+            block = next(row for row in report["timings"] if row["name"] == "reset")
+            self.assertEqual((block["calls"], report["summary"]["dropped_calls"], report["summary"]["warnings"]), (50, 0, []))
+            self.assertEqual("median_seconds" in block, has_percentiles, flags)
+            self.assert_near(block.get("median_seconds", block["mean_seconds"]), block["total_seconds"] / 50, 0.1)
+
+    def test_damaged_stacks_never_stop_the_reader(self):
+        program = self.run_game("-O2", board_flags=["-DSEMIHOSTING"])
+        whole, chance = (self.dir / "gmon.out.rec").read_bytes(), random.Random(15)
+        for _ in range(25):
+            damaged = bytearray(whole)
+            for place in chance.sample(range(400, len(whole)), 300):
+                damaged[place] = chance.randrange(256)
+            (self.dir / "damaged.rec").write_bytes(damaged)
+            for command in ["report"], ["spikes", "--block", "frame"]:
+                self.assertIn(self.execute(GMONPROF, *command, "--exe", program, "damaged.rec").status, (0, 2))
 
     def test_stacks_too_many_for_the_buffer(self):
         program = self.build(self.cross_compile("cortex-m/maze.c", *self.cpu, "-O2"))

@@ -69,7 +69,8 @@ static const struct site *find_block(const struct recording_parts *parts, guint3
     return g_hash_table_lookup(parts->traces, GUINT_TO_POINTER(offset));
 }
 
-/* Percentiles are given only where every pass that has ended is in the histogram. */
+/* Percentiles are given only where the histogram has the passes that have ended, and no others. A
+ * few may have been under way at a pause or a reset. */
 static void mark_whole_histograms(struct profile *profile, const struct recording_parts *parts,
                                   GHashTable *counted)
 {
@@ -80,8 +81,9 @@ static void mark_whole_histograms(struct profile *profile, const struct recordin
         const struct site *block = find_block(parts, counter->place[1]);
         guint64 calls = gmon_counter_calls(counter);
         guint64 ended = calls - MIN(counter->open_calls, calls);
+        guint64 count = GPOINTER_TO_SIZE(g_hash_table_lookup(counted, block));
         if (counter->kind == GMON_COUNTER_BLOCK && block &&
-            GPOINTER_TO_SIZE(g_hash_table_lookup(counted, block)) >= ended - ended / 1000)
+            MAX(count, ended) - MIN(count, ended) <= ended / 1000 + (ended > 20))
             g_hash_table_add(whole, (gpointer)block);
     }
     for (guint i = 0; i < profile->timings->len; i++) {

@@ -214,15 +214,14 @@ static void decode_wide_thumb(struct flow *flow, guint32 first, guint32 second)
         flow_add(flow, SP, SP, first == 0xe96d ? 8 - size : 0);
         (first == 0xe96d ? push : pop)(flow, 1U << data | 1U << (second >> 8 & 15));
         flow_add(flow, SP, SP, first == 0xe96d ? 0 : size - 8);
-    } else if ((first & 0xfff0) == 0xe8d0 && (second & 0xffe0) == 0xf000)
+    } else if (((first & 0xfff0) == 0xe8d0 && (second & 0xffe0) == 0xf000) ||
+               ((first & 0xfff0) == 0xf850 && (second & 0xffc0) == 0xf000))
         flow_pass(flow, JUMPS_BY_TABLE, 0, false);
     else if ((first & 0xffe0) == 0xf8c0)
         transfer(flow, first & 0x10, data, base, second & 0xfff, true, false);
     else if ((first & 0xffe0) == 0xf840 && base != PC && second & 0x800)
         transfer(flow, first & 0x10, data, base, second & 0x200 ? second & 0xff : -(second & 0xff),
                  second & 0x400, second & 0x100);
-    else if ((first & 0xfff0) == 0xf850 && data == PC)
-        flow_pass(flow, JUMPS_BY_TABLE, 0, false);
     else if (first >> 9 == 0x75 && (second >> 8 & 15) != PC) /* arithmetic on registers */
         flow_forget(flow, second >> 8 & 15);
     else if (first >> 12 == 0xe)

@@ -240,11 +240,3 @@ struct frame_table *frame_table_read(struct binary *binary, const struct process
     ranges_sort(table->ranges);
     return table;
 }
-
-void frame_table_free(struct frame_table *table)
-{
-    for (guint i = 0; i < table->ranges->len; i++)
-        g_free((gpointer)g_array_index(table->ranges, struct range, i).value);
-    g_array_unref(table->ranges);
-    g_free(table);
-}

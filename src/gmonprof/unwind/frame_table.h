@@ -8,7 +8,6 @@
 struct frame_table;
 
 struct frame_table *frame_table_read(struct binary *binary, const struct processor *processor);
-void frame_table_free(struct frame_table *table);
 
 /* Its base is BASE_UNKNOWN if the table has none that can be used. */
 struct frame_rule frame_table_find(const struct frame_table *table, guint32 address);

@@ -5,6 +5,10 @@
 #define SCENARIO crowded
 #endif
 
+#ifndef RESET_NAME
+#define RESET_NAME NULL
+#endif
+
 #define KEPT __attribute__((noinline, unused)) static
 #define SCENE __attribute__((unused, no_instrument_function)) static int
 #define TIMES_4(code) code code code code
@@ -15,7 +19,7 @@
 
 /* The compiler cannot see the buffer's size through `settings`. */
 #undef gmon_setup
-#define gmon_setup gmon_setup_without_stacks
+#define gmon_setup(settings) gmon_setup_without_stacks(settings)
 
 static volatile unsigned sink;
 static volatile unsigned ticks;
@@ -159,6 +163,34 @@ SCENE misuse(void)
 }
 
 /* Short enough to trace, with a table so small that samples take their longest path. */
+KEPT void pass_through(unsigned count)
+{
+    GMON_BLOCK("reset");
+    spin(count);
+}
+
+#define POINTS_8 TIMES_4(GMON_POINT("a"); GMON_POINT("b");)
+
+/* The histogram must not show passes from before a reset, nor keep room that traces need. */
+SCENE lengths(void)
+{
+    static uint64_t large[4096];
+
+    settings.buffer = large;
+    settings.buffer_size = sizeof large;
+    EXPECT((gmon_setup)(&settings) == 0);
+    gmon_start();
+    for (int i = 0; i < 100; i++)
+        pass_through(4000);
+    gmon_trace_reset(RESET_NAME);
+    for (int i = 0; i < 50; i++)
+        pass_through(1000);
+#ifdef MANY_TRACES
+    TIMES_4(POINTS_8 POINTS_8)
+#endif
+    return gmon_stop("gmon.out");
+}
+
 /* QEMU has no ITM, so the test puts the port's registers in RAM, and this plays the probe. */
 #ifdef GMON_ITM
 static void print_through_itm(const char *line)

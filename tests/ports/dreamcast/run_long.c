@@ -8,14 +8,17 @@ static void wait_ms(uint32_t ms)
             continue;
 }
 
+static uint32_t return_address(void)
+{
+    return (uint32_t)(uintptr_t)__builtin_return_address(0);
+}
+
 static void sleep_ms(uint32_t ms)
 {
     struct gmon_registers saved = {0};
 
-    __asm__ volatile("mova 1f, r0\n\t.align 2\n1:\tmov r0, %0\n\tmov r15, %1"
-                     : "=r"(saved.pc), "=r"(saved.sp)
-                     :
-                     : "r0");
+    saved.pc = return_address();
+    __asm__ volatile("mov r15, %0" : "=r"(saved.sp));
     board_blocked_thread = &saved;
     wait_ms(ms);
     board_blocked_thread = NULL;

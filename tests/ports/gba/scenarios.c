@@ -100,8 +100,8 @@ KEPT void masked_code(void)
 }
 
 #define OVERLAY(name, section_name, factor)                                                        \
-    __attribute__((noinline, used, long_call, target("arm"), section(section_name))) static void   \
-    name(unsigned count)                                                                           \
+    __attribute__((noinline, used, target("arm"), section(section_name))) static void name(        \
+        unsigned count)                                                                            \
     {                                                                                              \
         while (count--)                                                                            \
             sink = sink * (factor) + count;                                                        \
