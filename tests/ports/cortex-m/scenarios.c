@@ -186,7 +186,7 @@ SCENE lengths(void)
     for (int i = 0; i < 50; i++)
         pass_through(1000);
 #ifdef MANY_TRACES
-    TIMES_4(POINTS_8 POINTS_8)
+    TIMES_4(POINTS_8 POINTS_8 POINTS_8)
 #endif
     return gmon_stop("gmon.out");
 }
