@@ -131,7 +131,8 @@ class PortCase(Case):
         slow = self.report("--exe", program, "--block", "frame", "--slower-than", f"{25 * tenth:f}s", path)
         self.assert_near(slow["summary"]["seconds"], 4 * (10 + self.loading) * tenth, 0.35)
         loading = next(row for row in slow["functions"] if row["name"] == "load_level")
-        self.assertAlmostEqual(loading["total_percent"], 100 * self.loading / (10 + self.loading), delta=min(25, 2 * loading["total_error"]))
+        self.assertAlmostEqual(loading["total_percent"], 100 * self.loading / (10 + self.loading),
+                               delta=min(25, 2 * loading["total_error"]))
         spikes = json.loads(self.gmonprof("spikes", "--json", "--exe", program, "--block", "frame", path).out)["spikes"]
         for row in spikes[:4]:
             self.assert_near(row["seconds"], (10 + self.loading) * tenth, 0.15)

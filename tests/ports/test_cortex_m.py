@@ -255,7 +255,8 @@ class CortexM3(Mps2):
         in_call = "__gnu_mcount_nc", "gmon_count_call", "count_further_on"
         calls = [len(list(run)) for inside, run in groupby((name for name in steps if not in_tick(name)), in_call.__contains__)
                  if inside]
-        print(f"# a sample takes {min(samples)} to {max(samples)} instructions, a late one up to {max(late, default=0)}, a call {statistics.median(calls)}")
+        print(f"# a sample takes {min(samples)} to {max(samples)} instructions, "
+              f"a late one up to {max(late, default=0)}, a call {statistics.median(calls)}")
         self.assertGreater(min(len(samples), len(calls)), 50)
         self.assertLess(len(late), len(samples) / 10)
         self.assertLessEqual(max(samples), 150)

@@ -28,7 +28,8 @@ class Gba(PortCase):
         return program
 
     def run_game(self, *flags):
-        program, text = self.boot(self.cross_compile("game.c", *CPU, "-DSPINS=300", "-DFRAMES=5000", f"-DLOADING={self.loading}", *flags),
+        program, text = self.boot(self.cross_compile("game.c", *CPU, "-DSPINS=300", "-DFRAMES=5000",
+                                                     f"-DLOADING={self.loading}", *flags),
                                   self.cross_compile("gba/board.c", *CPU, "-mthumb"))
         self.assertEqual(text, "workload ok\nhandler ok\n")
         return program
@@ -49,7 +50,8 @@ class Gba(PortCase):
         return report, {row["name"]: row["self_seconds"] for row in report["functions"]}
 
     def test_time_in_the_games_handler_and_with_interrupts_masked(self):
-        for scenario, name, lines in (("long_handler", "gmon_in_vblank_interrupt", 65), ("masked_code", "gmon_interrupts_held_off", 57),
+        for scenario, name, lines in (("long_handler", "gmon_in_vblank_interrupt", 65),
+                                      ("masked_code", "gmon_interrupts_held_off", 57),
                                       ("short_handler", "gmon_in_vblank_interrupt", 7)):
             for size in 4096, 32768:
                 report, seconds = self.run_scenario(scenario, f"-DBUFFER_SIZE={size}")
@@ -81,7 +83,8 @@ class Gba(PortCase):
         report, _ = self.run_scenario("odd_blocks")
         rows = {row["name"]: row for row in report["timings"]}
         self.assertEqual([rows[name]["calls"] for name in ("frame", "empty", "nest", "left open")], [100, 100, 75, 25])
-        for name, field, lines in ("frame", "self", 5700), ("nest", "total", 3000), ("left open", "total", 1000), ("frame", "total", 9700):
+        for name, field, lines in (("frame", "self", 5700), ("nest", "total", 3000), ("left open", "total", 1000),
+                                   ("frame", "total", 9700)):
             self.assert_near(rows[name][f"{field}_seconds"], lines * 1232 / 2**24, 0.08, name)
 
     def test_offers_all_that_was_released(self):

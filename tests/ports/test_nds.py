@@ -22,11 +22,13 @@ class Nds(PortCase):
 
     def boot(self, source, *flags):
         defines = [flag for flag in flags if flag.startswith("-D")]
-        program = self.link(*CPU, "-nostdlib", "-Wl,--gc-sections", f"-T{PORTS}/nds/board.ld", self.cross_compile(source, *CPU, *flags),
+        program = self.link(*CPU, "-nostdlib", "-Wl,--gc-sections", f"-T{PORTS}/nds/board.ld",
+                            self.cross_compile(source, *CPU, *flags),
                             *(self.cross_compile(name, *CPU, *defines) for name in ("nds/start.S", "nds/board.c", "memset.c")))
         self.succeed(f"{self.host}-objcopy", "-O", "binary", program, "app.bin")
         (self.dir / "app.nds").write_bytes(cartridge((self.dir / "app.bin").read_bytes()))
-        self.log = self.emulate_until("ended", "stdbuf", "-oL", "desmume-cli", "--disable-sound", "--disable-limiter", "--frameskip=9",
+        self.log = self.emulate_until("ended", "stdbuf", "-oL", "desmume-cli", "--disable-sound", "--disable-limiter",
+                                      "--frameskip=9",
                                       "--3d-engine=0", "app.nds", env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
         return program
 

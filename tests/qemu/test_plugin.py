@@ -173,14 +173,16 @@ class Firmware(GuestCase):
         (self.dir / "root").mkdir()
         build = "arm-none-eabi-gcc", "-O2", "-g", "-mcpu=cortex-m3", "-nostdlib", TESTS / "qemu/system.c", "-Wl,-e,start"
         at_one_address = "-Wl,-n,-Ttext=0x20001000"
-        for part, (name, *flags) in enumerate([("first", at_one_address), ("second", at_one_address), ("shared", "-shared", "-fPIC", "-Wl,-z,separate-code")], 1):
+        for part, (name, *flags) in enumerate([("first", at_one_address), ("second", at_one_address),
+                                               ("shared", "-shared", "-fPIC", "-Wl,-z,separate-code")], 1):
             self.succeed(*build, f"-DPART={part}", *flags, "-o", f"root/{name}")
             self.succeed("arm-none-eabi-objcopy", "-O", "binary", "-j", ".text", f"root/{name}", f"{name}.bin")
         self.succeed(*build, "-Wl,--section-start=.vectors=0,-Tdata=0x20008000", "-o", "kernel")
         self.record("-kernel", "kernel", options=["--period", 1, "--guest", "root"])
         for process, thousands in ("first", {"first": 5, "shared": 15}), ("second", {"second": 10, "shared": 30}):
             counts = self.instructions("--by", "module", "--thread", process, by="modules")
-            self.assertEqual({name: round(count / counts[process] * thousands[process]) for name, count in counts.items()}, thousands)
+            scale = thousands[process] / counts[process]
+            self.assertEqual({name: round(count * scale) for name, count in counts.items()}, thousands)
         self.assertEqual(set(self.instructions("--by", "thread", by="threads")), {"first", "second", "[kernel]"})
         refusal = self.execute(GMONPROF, "record", "--qemu", "--guest", "first.bin", *self.named_emulator, "-kernel", "kernel")
         self.assertIn("first.bin is not a readable ELF program", refusal.err)
