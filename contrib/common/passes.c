@@ -149,14 +149,18 @@ void gmon_passes_hurry(uint32_t places)
         turn_ring();
 }
 
-void gmon_passes_thin_ring(void)
+void gmon_passes_thin_ring(enum gmon_ring_part part)
 {
-    for (struct recent *recent = ring.entries; recent && recent < ring.end; recent++) {
+    struct recent *recent = ring.next;
+    uint32_t size = ring.entries ? (uint32_t)(ring.end - ring.entries) : 0;
+
+    for (uint32_t left = part == GMON_WHOLE_RING ? size : size / 2; left; left--) {
         if (gmon_cell_kind(&recent->cell) == GMON_CELL_MOMENT &&
             !gmon_passes_spare(&recent->cell)) {
             recent->cell.tag = 0;
             gmon_pool_release(recent->cell.parent);
         }
+        recent = recent + 1 == ring.end ? ring.entries : recent + 1;
     }
 }
 

@@ -50,8 +50,9 @@ void gmon_passes_keep(uint32_t trace, uint64_t end, uint64_t length, uint32_t ex
 /* The latest moments hold their stacks, so new stacks must move them on. */
 void gmon_passes_hurry(uint32_t places);
 
-/* For the pool, when a round has found no room at all. */
-void gmon_passes_thin_ring(void);
+/* For the pool, when it is short of room. */
+enum gmon_ring_part { GMON_WHOLE_RING, GMON_OLDER_HALF };
+void gmon_passes_thin_ring(enum gmon_ring_part part);
 
 /* For the pool's hand, at a moment or a pass. */
 bool gmon_passes_spare(struct gmon_cell *cell);

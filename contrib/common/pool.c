@@ -41,7 +41,7 @@ void gmon_pool_empty(void)
     gmon_zero(gmon_pool.buckets, gmon_pool.size / 2 * sizeof *gmon_pool.buckets);
     gmon_zero(gmon_pool.spared, sizeof gmon_pool.spared);
     gmon_zero(gmon_pool.hurdles, sizeof gmon_pool.hurdles);
-    gmon_pool.hand = gmon_pool.taken = 0;
+    gmon_pool.hand = gmon_pool.taken = gmon_pool.lone_tallies = 0;
     gmon_pool.has_filled = false;
     gmon_pool.heading->variance = 0;
 }
@@ -90,18 +90,21 @@ void gmon_pool_release(uint32_t index)
         index = free_cell(index);
 }
 
+/* Nothing is gained by dropping one whose stack has other uses. */
 static bool spares_tally(struct gmon_cell *tally)
 {
     uint32_t hurdle = gmon_pool.hurdles[GMON_TALLIES];
     uint32_t weight = tally->value;
+    bool is_lone = gmon_pool.cells[tally->parent].uses == 1;
 
-    if (weight < hurdle) {
+    if (is_lone && weight < hurdle) {
         gmon_pool.heading->variance += (uint64_t)weight * (hurdle - weight);
         if (gmon_scale(gmon_pool_draw(), hurdle) >= weight)
             return false;
         tally->value = hurdle;
     }
     gmon_pool.spared[GMON_TALLIES]++;
+    gmon_pool.lone_tallies += is_lone;
     return true;
 }
 
@@ -117,28 +120,38 @@ static void raise_hurdle(enum gmon_class class)
         *hurdle += *hurdle / 4 + 1;
 }
 
-/* A round that found little room makes the next one harsher. */
+/* A moment may hold a stack of its own, as a tally does; those of a slow pass mostly share theirs.
+ * Where the ring holds the tallies' stacks, their hurdle would rise for ever and free nothing. */
+static void make_next_round_harsher(void)
+{
+    const uint32_t *spared = gmon_pool.spared;
+    uint32_t tallies = spared[GMON_TALLIES];
+    uint32_t most = gmon_pool.size / 8;
+
+    if (spared[GMON_USUAL_MOMENTS] > tallies || spared[GMON_USUAL_MOMENTS] > most)
+        raise_hurdle(GMON_USUAL_MOMENTS);
+    else if (spared[GMON_SLOW_MOMENTS] > 3 * tallies || spared[GMON_SLOW_MOMENTS] > most)
+        raise_hurdle(GMON_SLOW_MOMENTS);
+    else if (gmon_pool.lone_tallies >= (tallies + 3) / 4)
+        raise_hurdle(GMON_TALLIES);
+    else if (gmon_pool.taken)
+        gmon_passes_thin_ring(GMON_OLDER_HALF);
+    else
+        raise_hurdle(spared[GMON_USUAL_MOMENTS] ? GMON_USUAL_MOMENTS : GMON_SLOW_MOMENTS);
+}
+
 static void end_round(void)
 {
-    uint32_t *spared = gmon_pool.spared;
-
     if (!gmon_pool.taken)
-        gmon_passes_thin_ring();
-
-    enum gmon_class most = spared[GMON_SLOW_MOMENTS] > spared[GMON_USUAL_MOMENTS]
-                               ? GMON_SLOW_MOMENTS
-                               : GMON_USUAL_MOMENTS;
-
+        gmon_passes_thin_ring(GMON_WHOLE_RING);
     if (!gmon_pool.has_filled) {
         raise_hurdle(GMON_USUAL_MOMENTS);
         raise_hurdle(GMON_TALLIES);
     } else if (gmon_pool.taken < gmon_pool.size / 5) {
-        bool has_too_many =
-            spared[most] > spared[GMON_TALLIES] || spared[most] > gmon_pool.size / 8;
-        raise_hurdle(has_too_many ? most : GMON_TALLIES);
+        make_next_round_harsher();
     }
-    gmon_zero(spared, sizeof gmon_pool.spared);
-    gmon_pool.hand = gmon_pool.taken = 0;
+    gmon_zero(gmon_pool.spared, sizeof gmon_pool.spared);
+    gmon_pool.hand = gmon_pool.taken = gmon_pool.lone_tallies = 0;
     gmon_pool.has_filled = true;
 }
 

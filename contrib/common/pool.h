@@ -7,7 +7,7 @@
 #include "cells.h"
 #include "profiler.h"
 
-/* Each is thinned out by itself, when it has the most cells. */
+/* Each is thinned out by itself, when it has too many cells. */
 enum gmon_class { GMON_TALLIES, GMON_USUAL_MOMENTS, GMON_SLOW_MOMENTS, GMON_CLASSES };
 
 struct gmon_cell_pool {
@@ -24,6 +24,7 @@ struct gmon_cell_pool {
     uint32_t ever_taken;
     uint32_t taken;                 /* in this round, */
     uint32_t spared[GMON_CLASSES];  /* as these were */
+    uint32_t lone_tallies;          /* of those, the only users of their stacks */
     uint32_t hurdles[GMON_CLASSES]; /* the least weight of a tally, or level of a moment */
 };
 

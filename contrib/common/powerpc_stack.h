@@ -4,6 +4,9 @@
 
 #include "cells.h"
 
+/* r31 ends an aligned area. This leaves out the back chain, which would double the cells. */
+#define GMON_PORT_MAY_SAVE_FRAME_POINTER_AT(address) ((address) % 8 == 4)
+
 GMON_ALWAYS_INLINE void gmon_port_learn_code(void)
 {
 }

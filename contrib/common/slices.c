@@ -13,8 +13,14 @@
  *     bool gmon_port_may_return_to(uint32_t word);   false only if it is no return address
  *     uint32_t gmon_port_stack_limit(uint32_t sp);   up to where memory can safely be read, plus
  *                                                    GMON_STACK_ENDS_HERE if that is known
+ *
+ * It may define the macro below, if its compilers save frame pointers only at some addresses.
  */
 #include "stack_words.h"
+
+#ifndef GMON_PORT_MAY_SAVE_FRAME_POINTER_AT
+#define GMON_PORT_MAY_SAVE_FRAME_POINTER_AT(address) true
+#endif
 
 enum {
     BLIND_REACH = 4096, /* what lies past a stack's end only takes up room */
@@ -73,7 +79,9 @@ static uint32_t add_words(uint32_t thread, uint32_t sp, uint32_t limit)
         uint32_t word = read_word(address);
         if (word < SMALLEST_ADDRESS)
             continue;
-        if (!may_be_frame_pointer(word, address, end) && !gmon_port_may_return_to(word))
+        if (!(GMON_PORT_MAY_SAVE_FRAME_POINTER_AT(address) &&
+              may_be_frame_pointer(word, address, end)) &&
+            !gmon_port_may_return_to(word))
             continue;
         if (!--room) {
             gmon_pool_hold(last);

@@ -10,9 +10,9 @@ from synthetic import EM_386, EM_MIPS, EM_PPC, EM_X86_64, Program, program_of_ke
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 EFFORT = [f"-max_total_time={SECONDS}"] if SECONDS else ["-seed=1", "-runs=10000"]
-SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c", "src/gmonprof/input/port_parts.c",
+SOURCES = ["src/gmonprof/input/*_reader.c", "src/gmonprof/input/byte_order.c", "src/gmonprof/input/port_[cnpt]*.c",
            "src/gmonprof/input/open_ends.c", "src/gmonprof/model/*.c", "src/gmonprof/symbols/*.c",
-           "src/common/*.c", "lib/*.c"]
+           "src/gmonprof/unwind/*.c", "src/common/*.c", "lib/*.c"]
 
 
 class Fuzz(Case):

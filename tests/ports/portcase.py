@@ -9,7 +9,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from harness import TESTS, Case, execute, inclusive_ms, self_ms
+from harness import SOURCE, TESTS, Case, execute, inclusive_ms, self_ms
 from offers import assert_still_offered, port_offers
 from sources import configure_script
 
@@ -57,7 +57,7 @@ class PortCase(Case):
         """Returns the object's path."""
         output = self.dir / f"{Path(source).stem}.o"
         self.succeed(f"{self.host}-gcc", "-g", f"-I{self.prefix}/include", f"-I{PORTS}", *flags, "-c", PORTS / source,
-                     "-o", output)
+                     f"-fmacro-prefix-map={SOURCE}=", "-o", output)  # or the checkout's path would change each run's timing
         return output
 
     def link(self, *arguments, libraries=("-lgcc",)):

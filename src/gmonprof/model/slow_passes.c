@@ -8,12 +8,16 @@
 static const double USUAL_PART = 0.9;   /* of the passes; but none much above the median is usual */
 static const double NOTABLE_PART = 0.2; /* of a pass's excess */
 
+enum { FEWEST_USUAL_SAMPLES = 30 };
+
 /* The mean of the usual passes. */
 struct usual {
     guint64 longest;
     double count;
     double length;
     double *weights; /* by path, with those of the longer ones */
+    guint samples;
+    double *in_other_passes; /* the sum, likewise */
 };
 
 struct contents {
@@ -116,9 +120,10 @@ static void gather(const struct profile *profile, const struct paths *paths, gui
         TIMELINE_FOR_EACH_ENCLOSING (pass, by_number, event->pass) {
             if (block_name(pass->block) != profile->shown.block)
                 continue;
-            if (pass->length <= usual->longest && !pass->is_open)
-                usual->weights[paths->of_node[event->node]] +=
-                    (double)event->weight / MAX(usual->count, 1);
+            bool is_usual = pass->length <= usual->longest && !pass->is_open;
+            (is_usual ? usual->weights : usual->in_other_passes)[paths->of_node[event->node]] +=
+                (double)event->weight;
+            usual->samples += is_usual ? event->samples : 0;
             guint row = GPOINTER_TO_UINT(
                 g_hash_table_lookup(listed, pair_key(process_index, pass->number)));
             if (!row)
@@ -128,6 +133,28 @@ static void gather(const struct profile *profile, const struct paths *paths, gui
             slow->samples += event->samples;
             add_to_contents(&contents[row - 1], profile, paths, event);
         }
+    }
+}
+
+/* A port may keep few samples of usual passes. Its totals then tell more, though they cannot leave
+ * out what ran on the same stacks outside the block. */
+static void find_usual_mean(const struct profile *profile, const struct paths *paths,
+                            struct usual *usual)
+{
+    bool uses_totals = usual->samples < FEWEST_USUAL_SAMPLES;
+    double *weights = usual->weights;
+
+    for (guint i = 0; i < profile->processes->len; i++)
+        uses_totals &= ((struct process *)profile->processes->pdata[i])->has_whole_stacks;
+    for (guint32 i = 0; uses_totals && i < paths->all->len; i++)
+        weights[i] = -usual->in_other_passes[i];
+    for (guint32 i = 0; uses_totals && i < profile->nodes->len; i++)
+        weights[paths->of_node[i]] += (double)profile_node(profile, i)->weight;
+    for (guint32 i = paths->all->len; --i > EMPTY_PATH;)
+        weights[paths_at(paths, i)->parent] += weights[i];
+    for (guint32 i = 0; i < paths->all->len; i++) {
+        weights[i] = MAX(weights[i], 0) / MAX(usual->count, 1);
+        weights[i] = uses_totals ? MIN(weights[i], usual->length) : weights[i];
     }
 }
 
@@ -192,7 +219,9 @@ static GArray *explain(struct explainer *explainer, const struct slow_pass *slow
     double length = (double)slow->pass.length;
     double sampled = (double)path_weights_get(explainer->contents->weights, EMPTY_PATH);
     double period = (double)process_period(slow->process);
-    double grain = MAX(period, MIN(sampled / (double)MAX(slow->samples, 1), LONGEST_TICK_NS));
+    double mean = sampled / (double)MAX(slow->samples, 1);
+    /* On Linux a sample that is longer than a tick has measured a wait; on a port it was drawn. */
+    double grain = MAX(period, slow->process->has_whole_stacks ? mean : MIN(mean, LONGEST_TICK_NS));
     double least = MAX(NOTABLE_PART * (length - usual->length), 1.5 * grain);
     GHashTableIter each;
 
@@ -229,7 +258,8 @@ struct slow_passes slow_passes_find(const struct profile *profile, const struct 
     struct slow_passes found = {.slowest = list_passes(profile, excerpt)};
     g_autofree double *usual_weights = g_new0(double, paths->all->len);
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    struct usual usual = {.weights = usual_weights};
+    g_autofree double *other_weights = g_new0(double, paths->all->len);
+    struct usual usual = {.weights = usual_weights, .in_other_passes = other_weights};
 
     found.matching = found.slowest->len;
     g_array_set_size(found.slowest, MIN(found.matching, limit ?: G_MAXUINT));
@@ -244,8 +274,7 @@ struct slow_passes slow_passes_find(const struct profile *profile, const struct 
     }
     for (guint32 i = 0; i < profile->processes->len; i++)
         gather(profile, paths, i, listed, found.slowest, contents, &usual);
-    for (guint32 i = paths->all->len; --i > EMPTY_PATH;)
-        usual_weights[paths_at(paths, i)->parent] += usual_weights[i];
+    find_usual_mean(profile, paths, &usual);
     for (guint i = 0; i < found.slowest->len; i++) {
         struct slow_pass *slow = &g_array_index(found.slowest, struct slow_pass, i);
         slow->causes = explain(&(struct explainer){paths, &usual, &contents[i], 1}, slow);

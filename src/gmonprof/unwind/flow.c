@@ -218,7 +218,7 @@ struct frame_rule *flow_find_rules(struct binary *binary, const struct processor
     g_autofree bool *is_reached = g_new0(bool, count);
     g_autoptr(GArray) sure = g_array_new(false, false, sizeof(struct flow_state));
     g_autoptr(GArray) unsure = g_array_new(false, false, sizeof(struct flow_state));
-    struct walk walk = {.flow = {binary, processor, is_thumb},
+    struct walk walk = {.flow = {.binary = binary, .processor = processor, .is_thumb = is_thumb},
                         .function = function,
                         .rules = g_new0(struct frame_rule, count),
                         .is_reached = is_reached,
