@@ -41,7 +41,7 @@ void gmon_pool_empty(void)
     gmon_zero(gmon_pool.buckets, gmon_pool.size / 2 * sizeof *gmon_pool.buckets);
     gmon_zero(gmon_pool.spared, sizeof gmon_pool.spared);
     gmon_zero(gmon_pool.hurdles, sizeof gmon_pool.hurdles);
-    gmon_pool.hand = gmon_pool.taken = gmon_pool.lone_tallies = 0;
+    gmon_pool.hand = gmon_pool.taken = gmon_pool.spared_weight = 0;
     gmon_pool.has_filled = false;
     gmon_pool.heading->variance = 0;
 }
@@ -104,7 +104,7 @@ static bool spares_tally(struct gmon_cell *tally)
         tally->value = hurdle;
     }
     gmon_pool.spared[GMON_TALLIES]++;
-    gmon_pool.lone_tallies += is_lone;
+    gmon_pool.spared_weight += tally->value;
     return true;
 }
 
@@ -120,38 +120,42 @@ static void raise_hurdle(enum gmon_class class)
         *hurdle += *hurdle / 4 + 1;
 }
 
-/* A moment may hold a stack of its own, as a tally does; those of a slow pass mostly share theirs.
- * Where the ring holds the tallies' stacks, their hurdle would rise for ever and free nothing. */
+/* Totals come first: once their hurdle is high, the timeline gives way and rounds may find less. */
 static void make_next_round_harsher(void)
 {
     const uint32_t *spared = gmon_pool.spared;
-    uint32_t tallies = spared[GMON_TALLIES];
-    uint32_t most = gmon_pool.size / 8;
+    uint32_t hurdle = gmon_pool.hurdles[GMON_TALLIES];
+    bool is_high = hurdle > gmon_pool.spared_weight / 128;
+    bool is_too_high = hurdle >= gmon_pool.spared_weight / 8; /* hardly a stack would be left */
+    uint32_t most = gmon_pool.size / (is_high ? 16 : 8);
 
-    if (spared[GMON_USUAL_MOMENTS] > tallies || spared[GMON_USUAL_MOMENTS] > most)
+    if (is_high)
+        gmon_passes_thin_ring(gmon_pool.taken ? GMON_OLDER_HALF : GMON_WHOLE_RING);
+    /* A moment may hold a stack of its own, as a tally does. A slow pass's mostly share theirs. */
+    if (spared[GMON_USUAL_MOMENTS] > spared[GMON_TALLIES] || spared[GMON_USUAL_MOMENTS] > most)
         raise_hurdle(GMON_USUAL_MOMENTS);
-    else if (spared[GMON_SLOW_MOMENTS] > 3 * tallies || spared[GMON_SLOW_MOMENTS] > most)
+    else if (spared[GMON_SLOW_MOMENTS] > 3 * spared[GMON_TALLIES] ||
+             spared[GMON_SLOW_MOMENTS] > most)
         raise_hurdle(GMON_SLOW_MOMENTS);
-    else if (gmon_pool.lone_tallies >= (tallies + 3) / 4)
+    else if (!is_high || (gmon_pool.taken < gmon_pool.size / 12 && !is_too_high))
         raise_hurdle(GMON_TALLIES);
-    else if (gmon_pool.taken)
-        gmon_passes_thin_ring(GMON_OLDER_HALF);
-    else
-        raise_hurdle(spared[GMON_USUAL_MOMENTS] ? GMON_USUAL_MOMENTS : GMON_SLOW_MOMENTS);
+    else if (!gmon_pool.taken)
+        for (enum gmon_class class = 0; class < GMON_CLASSES; class ++)
+            raise_hurdle(class);
 }
 
 static void end_round(void)
 {
-    if (!gmon_pool.taken)
-        gmon_passes_thin_ring(GMON_WHOLE_RING);
     if (!gmon_pool.has_filled) {
         raise_hurdle(GMON_USUAL_MOMENTS);
         raise_hurdle(GMON_TALLIES);
     } else if (gmon_pool.taken < gmon_pool.size / 5) {
         make_next_round_harsher();
+    } else if (gmon_pool.taken > gmon_pool.size / 4) {
+        gmon_pool.hurdles[GMON_TALLIES] -= gmon_pool.hurdles[GMON_TALLIES] / 4;
     }
     gmon_zero(gmon_pool.spared, sizeof gmon_pool.spared);
-    gmon_pool.hand = gmon_pool.taken = gmon_pool.lone_tallies = 0;
+    gmon_pool.hand = gmon_pool.taken = gmon_pool.spared_weight = 0;
     gmon_pool.has_filled = true;
 }
 

@@ -24,7 +24,7 @@ struct gmon_cell_pool {
     uint32_t ever_taken;
     uint32_t taken;                 /* in this round, */
     uint32_t spared[GMON_CLASSES];  /* as these were */
-    uint32_t lone_tallies;          /* of those, the only users of their stacks */
+    uint32_t spared_weight;         /* of those tallies */
     uint32_t hurdles[GMON_CLASSES]; /* the least weight of a tally, or level of a moment */
 };
 

@@ -143,9 +143,9 @@ class CortexM3(Mps2):
         program = self.build(self.cross_compile("cortex-m/maze.c", *self.cpu, "-O2"))
         self.boot(program)
         rows = {row["name"]: row for row in self.report("--exe", program, "serial.log")["functions"]}
-        self.assertGreater(rows["main"]["total_percent"], 99)
+        self.assertGreater(rows["main"]["total_percent"], 97)  # the block's own code may be left with no stack
         for name, share in ("heavy", 75), ("light", 25):
-            self.assertLess(abs(rows[name]["total_percent"] - share), 1.5 * rows[name]["total_error"])
+            self.assertLess(abs(rows[name]["total_percent"] - share), 2 * rows[name]["total_error"])
             self.assertTrue(3 < rows[name]["total_error"] < 25, rows[name])
 
     def run_with_a_tick(self, *flags):

@@ -34,6 +34,16 @@ class Gamecube(PortCase):
             self.check_totals(program, "serial.log")
         self.check_slow_frames(program, "serial.log")
 
+    def test_a_crowded_buffer(self):
+        """The stacks that come again and again take most of the cells, and then more than all."""
+        for spins in range(50000, 50200, 50):
+            program = self.boot("game.c", f"-DSPINS={spins}", "-DDEPTH=30")
+            self.check_totals(program, "serial.log")
+            self.check_slow_frames(program, "serial.log")
+            report, errors = self.find_errors(self.boot("game.c", f"-DSPINS={spins}", "-DDEPTH=60"), "serial.log")
+            margin = next(row["total_error"] for row in report["functions"] if row["name"] == "render")
+            self.assertTrue(abs(errors["render"]) / 2 < margin < 45, (errors, margin))
+
     def test_example(self):
         program = self.boot(SOURCE / "contrib/gamecube/example.c", "-DEXAMPLE", extra=["-Wl,--wrap=gmon_setup"])
         self.assertEqual(self.stacks("--exe", program, "serial.log").most_common(1)[0][0], ("main", "move_sprites"))
