@@ -103,7 +103,7 @@ static bool spares_tally(struct gmon_cell *tally)
             return false;
         tally->value = hurdle;
     }
-    gmon_pool.spared[GMON_TALLIES]++;
+    gmon_pool.spared[GMON_TALLIES] += tally->value >= hurdle;
     gmon_pool.spared_weight += tally->value;
     return true;
 }
@@ -121,37 +121,41 @@ static void raise_hurdle(enum gmon_class class)
 }
 
 /* Totals come first: once their hurdle is high, the timeline gives way and rounds may find less. */
-static void make_next_round_harsher(void)
+static void make_next_round_harsher(uint32_t room)
 {
     const uint32_t *spared = gmon_pool.spared;
     uint32_t hurdle = gmon_pool.hurdles[GMON_TALLIES];
     bool is_high = hurdle > gmon_pool.spared_weight / 128;
     bool is_too_high = hurdle >= gmon_pool.spared_weight / 8; /* hardly a stack would be left */
-    uint32_t most = gmon_pool.size / (is_high ? 16 : 8);
+    /* A moment may hold a stack of its own, as a tally does. */
+    uint32_t most = is_high ? spared[GMON_TALLIES] / 2 : gmon_pool.size / 8;
 
     if (is_high)
-        gmon_passes_thin_ring(gmon_pool.taken ? GMON_OLDER_HALF : GMON_WHOLE_RING);
-    /* A moment may hold a stack of its own, as a tally does. A slow pass's mostly share theirs. */
+        gmon_passes_thin_ring(room ? GMON_OLDER_HALF : GMON_WHOLE_RING);
     if (spared[GMON_USUAL_MOMENTS] > spared[GMON_TALLIES] || spared[GMON_USUAL_MOMENTS] > most)
         raise_hurdle(GMON_USUAL_MOMENTS);
-    else if (spared[GMON_SLOW_MOMENTS] > 3 * spared[GMON_TALLIES] ||
-             spared[GMON_SLOW_MOMENTS] > most)
+    else if (spared[GMON_SLOW_MOMENTS] > (is_high ? 2 * most : most))
         raise_hurdle(GMON_SLOW_MOMENTS);
-    else if (!is_high || (gmon_pool.taken < gmon_pool.size / 12 && !is_too_high))
+    else if (!is_high || (room < gmon_pool.size / 12 && !is_too_high))
         raise_hurdle(GMON_TALLIES);
-    else if (!gmon_pool.taken)
-        for (enum gmon_class class = 0; class < GMON_CLASSES; class ++)
-            raise_hurdle(class);
+    else if (!room)
+        for (enum gmon_class each = 0; each < GMON_CLASSES; each++)
+            raise_hurdle(each);
 }
 
+/* A stack lies behind its tally, so its cells are met again only in the round after it is freed.
+ * Rich and poor rounds thus take turns, and it takes two to tell how much room there is. */
 static void end_round(void)
 {
+    uint32_t room = (gmon_pool.taken_before + gmon_pool.taken + 1) / 2;
+
+    gmon_pool.taken_before = gmon_pool.has_filled ? gmon_pool.taken : gmon_pool.size / 2;
     if (!gmon_pool.has_filled) {
         raise_hurdle(GMON_USUAL_MOMENTS);
         raise_hurdle(GMON_TALLIES);
-    } else if (gmon_pool.taken < gmon_pool.size / 5) {
-        make_next_round_harsher();
-    } else if (gmon_pool.taken > gmon_pool.size / 4) {
+    } else if (room < gmon_pool.size / 5) {
+        make_next_round_harsher(room);
+    } else if (room > gmon_pool.size / 4) {
         gmon_pool.hurdles[GMON_TALLIES] -= gmon_pool.hurdles[GMON_TALLIES] / 4;
     }
     gmon_zero(gmon_pool.spared, sizeof gmon_pool.spared);

@@ -22,6 +22,7 @@ struct gmon_cell_pool {
     uint32_t random;
     uint32_t hand;
     uint32_t ever_taken;
+    uint32_t taken_before;          /* in the last round */
     uint32_t taken;                 /* in this round, */
     uint32_t spared[GMON_CLASSES];  /* as these were */
     uint32_t spared_weight;         /* of those tallies */

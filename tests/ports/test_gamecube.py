@@ -42,7 +42,7 @@ class Gamecube(PortCase):
             self.check_slow_frames(program, "serial.log")
             report, errors = self.find_errors(self.boot("game.c", f"-DSPINS={spins}", "-DDEPTH=60"), "serial.log")
             margin = next(row["total_error"] for row in report["functions"] if row["name"] == "render")
-            self.assertTrue(abs(errors["render"]) / 2 < margin < 45, (errors, margin))
+            self.assertTrue(abs(errors["render"]) / 2 < margin < 35, (errors, margin))
 
     def test_example(self):
         program = self.boot(SOURCE / "contrib/gamecube/example.c", "-DEXAMPLE", extra=["-Wl,--wrap=gmon_setup"])
