@@ -10,8 +10,7 @@
 
 static guint64 to_ns(const struct gmon_pool *pool, guint64 ticks)
 {
-    return (guint64)MIN((double)ticks * NS_PER_SECOND / (double)MAX(pool->ticks_per_second, 1),
-                        (double)LATEST_TIME);
+    return MIN(gmon_ticks_to_ns(ticks, pool->ticks_per_second), LATEST_TIME);
 }
 
 /* A port has no time of day, so each profile starts at its first nanosecond. */

@@ -136,26 +136,39 @@ static void gather(const struct profile *profile, const struct paths *paths, gui
     }
 }
 
-/* A port may keep few samples of usual passes. Its totals then tell more, though they cannot leave
- * out what ran on the same stacks outside the block. */
+static bool all_have_port_stacks(const struct profile *profile)
+{
+    for (guint i = 0; i < profile->processes->len; i++)
+        if (!((struct process *)g_ptr_array_index(profile->processes, i))->has_whole_stacks)
+            return false;
+    return true;
+}
+
+/* This cannot leave out what ran on the same stacks outside the block. */
+static void take_usual_from_totals(const struct profile *profile, const struct paths *paths,
+                                   struct usual *usual)
+{
+    for (guint32 i = 0; i < paths->all->len; i++)
+        usual->weights[i] = -usual->in_other_passes[i];
+    for (guint32 i = 0; i < profile->nodes->len; i++)
+        usual->weights[paths->of_node[i]] += (double)profile_node(profile, i)->weight;
+}
+
+/* A port may keep few samples of usual passes. Its totals then tell more. */
 static void find_usual_mean(const struct profile *profile, const struct paths *paths,
                             struct usual *usual)
 {
-    bool uses_totals = usual->samples < FEWEST_USUAL_SAMPLES;
     double *weights = usual->weights;
+    double most = INFINITY;
 
-    for (guint i = 0; i < profile->processes->len; i++)
-        uses_totals &= ((struct process *)profile->processes->pdata[i])->has_whole_stacks;
-    for (guint32 i = 0; uses_totals && i < paths->all->len; i++)
-        weights[i] = -usual->in_other_passes[i];
-    for (guint32 i = 0; uses_totals && i < profile->nodes->len; i++)
-        weights[paths->of_node[i]] += (double)profile_node(profile, i)->weight;
+    if (usual->samples < FEWEST_USUAL_SAMPLES && all_have_port_stacks(profile)) {
+        take_usual_from_totals(profile, paths, usual);
+        most = usual->length;
+    }
     for (guint32 i = paths->all->len; --i > EMPTY_PATH;)
         weights[paths_at(paths, i)->parent] += weights[i];
-    for (guint32 i = 0; i < paths->all->len; i++) {
-        weights[i] = MAX(weights[i], 0) / MAX(usual->count, 1);
-        weights[i] = uses_totals ? MIN(weights[i], usual->length) : weights[i];
-    }
+    for (guint32 i = 0; i < paths->all->len; i++)
+        weights[i] = CLAMP(weights[i] / MAX(usual->count, 1), 0, most);
 }
 
 struct explainer {

@@ -74,7 +74,7 @@ static void add_port_errors(struct summary *summary, const struct profile *profi
     for (guint i = 0; i < profile->processes->len; i++) {
         const struct process *process = g_ptr_array_index(profile->processes, i);
         if (product > 0 && !profile->shown.is_from_events)
-            summary->caller_variance += process->caller_variance / product / 4;
+            summary->caller_variance += process->caller_variance / product;
         summary->is_from_a_port |= process->header.clock == GMON_CLOCK_INTERRUPT;
         summary->has_shared_tick |=
             process->is_selected && process->header.first_tick_place == GMON_SHARED_TICK;
@@ -319,7 +319,7 @@ double summary_error(const struct summary *summary, guint64 weight)
 
 double summary_total_margin(const struct summary *summary, guint64 total, guint64 self)
 {
-    double variance = 4 * summary->caller_variance; /* the inverse of so many stacks */
+    double variance = summary->caller_variance;
     double share = summary_share(summary, excess(total, self));
 
     share = (MIN(share, 1) + 2 * variance) / (1 + 4 * variance);

@@ -16,7 +16,7 @@ struct summary {
     guint64 doubtful_weight;  /* that samples in step with the program may have misplaced */
     guint64 nameless_weight;  /* in generated code that no perf map names */
     double effective_samples; /* of equal weight, that would be as precise */
-    double caller_variance;   /* of a share of a half, that a port's stacks add to a total's */
+    double caller_variance;   /* on a port, the inverse of the stacks that totals rest on */
     guint64 held_off_weight;  /* on a port, with interrupts masked or in another's handler */
     guint threads;
     guint processes;

@@ -150,7 +150,7 @@ static void write_profile(struct json *json, const char *key, const struct profi
     json_open_object(json, key);
     json_real(json, "samples", summary.effective_samples);
     json_real(json, "doubt", summary_doubt(&summary) / ERRORS_IN_A_MARGIN);
-    json_real(json, "callerVariance", 4 * summary.caller_variance);
+    json_real(json, "callerVariance", summary.caller_variance);
     json_real(json, "unknownCallers", summary_unknown_callers(&summary));
     json_flag(json, "isExact", summary.is_exact);
     json_flag(json, "countsInstructions", summary.counts_instructions);
