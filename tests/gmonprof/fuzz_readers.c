@@ -28,6 +28,7 @@ static void name_sites(struct profile *profile)
         struct site *site = profile_site_at(profile, i);
         const struct function facts = {.name = site->address % 2 ? "odd" : "even",
                                        .bare_name = "bare",
+                                       .symbol = "symbol",
                                        .module = site->module};
 
         if (site->location_count) /* a trace comes with its name */
@@ -41,10 +42,10 @@ static void name_sites(struct profile *profile)
 
 static void exercise(struct profile *profile)
 {
+    name_sites(profile);
     const struct summary summary = summary_of(profile);
 
     g_strfreev(summary_describe(&summary));
-    name_sites(profile);
     g_ptr_array_unref(totals_by(profile, BY_FUNCTION));
     tree_free(tree_of(profile, TREE_BY_THREAD, 0));
 }

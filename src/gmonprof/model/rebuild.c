@@ -215,6 +215,14 @@ static void add_counts(struct builder *builder, const struct span *span)
     }
 }
 
+/* Only a damaged recording reaches the limit. */
+static guint64 in_samples_squared(double variance, const struct gmon_header *header)
+{
+    double period = NS_PER_SECOND / MAX(header->rate, 1);
+
+    return (guint64)MIN(variance / period / period, 0x1p63);
+}
+
 static void describe(struct builder *builder, const struct process *process)
 {
     struct gmon_header *header = gmon_arena_header(&builder->arena);
@@ -242,13 +250,12 @@ static void describe(struct builder *builder, const struct process *process)
         memcpy(&span->chunk + 1, &process->span.chunk + 1, sizeof *span - sizeof span->chunk);
         gmon_chunk_publish(&span->chunk, GMON_CHUNK_SPAN);
     }
-    double period = NS_PER_SECOND / MAX(header->rate, 1);
     struct gmon_pool *pool = process->has_whole_stacks || process->pooling_variance > 0
                                  ? gmon_chunk_claim(&builder->arena, sizeof *pool)
                                  : NULL;
     if (pool) {
-        pool->variance = (guint64)(process->caller_variance / period / period);
-        pool->self_variance = (guint64)(process->pooling_variance / period / period);
+        pool->variance = in_samples_squared(process->caller_variance, header);
+        pool->self_variance = in_samples_squared(process->pooling_variance, header);
         pool->chunk.count = !process->has_whole_stacks;
         gmon_chunk_publish(&pool->chunk, GMON_CHUNK_POOL);
     }
