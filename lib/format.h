@@ -87,6 +87,9 @@ enum gmon_chunk_kind {
     GMON_CHUNK_POOL,
     GMON_CHUNK_CELLS,
     GMON_CHUNK_STEPS,
+    GMON_CHUNK_NAMES,
+    GMON_CHUNK_SYMBOLS,
+    GMON_CHUNK_ANCESTOR,
 };
 
 struct gmon_chunk {
@@ -143,7 +146,7 @@ struct gmon_module {
     uint64_t load_bias;
     uint64_t entry;     /* link-time */
     uint64_t file_size; /* with file_time, identifies a file that has no build id */
-    uint64_t file_time;
+    uint64_t file_time; /* without a size, any number: the file was gone before it was seen */
     uint32_t is_program;
     uint32_t build_id_size;
     uint32_t path_size;  /* with the terminator */
@@ -163,12 +166,29 @@ enum gmon_note_key {
     GMON_NOTE_COMMAND = 1,
     GMON_NOTE_HOST,
     GMON_NOTE_PROBLEM,
+    GMON_NOTE_STATUS, /* of the run's command, as wait gives it on Linux, in decimal */
 };
 
 struct gmon_note {
     struct gmon_chunk chunk;
     uint32_t key;
     char text[];
+};
+
+/* Of one module: the packed names that gmonprof has stored, or as text the symbols that the library
+ * has copied because its file was gone. */
+struct gmon_names {
+    struct gmon_chunk chunk;
+    uint32_t module; /* 0 for generated code */
+    char bytes[];
+};
+
+/* A process that this one was forked from, and whose generated code it has. The parent is first. */
+struct gmon_ancestor {
+    struct gmon_chunk chunk;
+    uint64_t start_time;
+    uint64_t map_size; /* of its perf map, at the fork */
+    uint32_t pid;
 };
 
 enum gmon_counter_kind {

@@ -1,12 +1,18 @@
 # Bash completion for gmonprof. Options are read from --help.
 
 _gmonprof_choices() {
-    case $1 in
+    case $2 in
     --by) echo function module thread process line top-down bottom-up timing time wait ;;
     --state) echo running waiting ;;
     --order) echo time stack ;;
     --sort) echo self total ;;
-    --format | -f) echo folded gmon pprof callgrind speedscope gprof csv autofdo profgen bolt chrome ;;
+    --format | -f)
+        if [[ $1 == export ]]; then
+            echo folded gmon pprof callgrind speedscope gprof csv autofdo profgen bolt chrome
+        else
+            echo text json markdown
+        fi
+        ;;
     --clock) echo auto itimer thread perf wall ;;
     esac
 }
@@ -18,7 +24,7 @@ _gmonprof() {
     [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word == = ]] && word=
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        words="record report callers annotate spikes diff html top pause resume merge export"
+        words="record report callers annotate spikes diff compare html top pause resume merge export"
         words+=" --help --version"
     elif [[ $command == record && $option == -- ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word")
@@ -27,7 +33,7 @@ _gmonprof() {
         words=$("$program" "$command" --help 2>/dev/null |
             sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')
     else
-        words=$(_gmonprof_choices "$option")
+        words=$(_gmonprof_choices "$command" "$option")
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

@@ -5,12 +5,11 @@
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static const struct command *const commands[] = {
-    &record_command, &report_command, &callers_command, &annotate_command,
-    &spikes_command, &diff_command,   &html_command,    &top_command,
-    &pause_command,  &resume_command, &merge_command,   &export_command,
+    &record_command, &report_command,  &callers_command, &annotate_command, &spikes_command,
+    &diff_command,   &compare_command, &html_command,    &top_command,      &pause_command,
+    &resume_command, &merge_command,   &export_command,
 };
 
 static void print_help(FILE *out)
@@ -26,19 +25,6 @@ static void print_help(FILE *out)
           out);
 }
 
-/* Each binary stays open, and a run can use very many. */
-static void prepare_to_read(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-    output_allow_closed_pipes();
-    reader_pipe_mark_stdout();
-}
-
 static int run(char **arguments, GError **error)
 {
     const char *name = arguments[0];
@@ -48,8 +34,11 @@ static int run(char **arguments, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (!g_str_equal(name, commands[i]->name))
             continue;
-        if (commands[i] != &record_command) /* whose command would inherit the changes */
-            prepare_to_read();
+        /* The commands that these two run would inherit the changes. */
+        if (commands[i] != &record_command && commands[i] != &compare_command) {
+            cli_prepare_to_read();
+            reader_pipe_mark_stdout();
+        }
         return commands[i]->run(commands[i], arguments, error);
     }
     output_allow_closed_pipes();

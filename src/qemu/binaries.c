@@ -1,6 +1,7 @@
 #include "binaries.h"
 
 #include "common/elf_identity.h"
+#include "conventions.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,35 +23,64 @@ static bool says_it_is_a_program(Elf *elf, const GElf_Phdr *dynamic)
     return false;
 }
 
+static struct binary *describe(Elf *elf, const char *path)
+{
+    struct binary binary = {0};
+    GElf_Phdr segment;
+
+    if (!gelf_getehdr(elf, &binary.header))
+        return NULL;
+    binary.path = g_strdup(path);
+    binary.facts = g_new0(struct gmon_module, 1);
+    binary.segments = g_array_new(false, false, sizeof segment);
+    binary.is_program = binary.header.e_type == ET_EXEC;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD)
+            g_array_append_val(binary.segments, segment);
+        binary.is_program |= segment.p_type == PT_DYNAMIC && says_it_is_a_program(elf, &segment);
+    }
+    return g_memdup2(&binary, sizeof binary);
+}
+
 static struct binary *read_binary(const char *path, const struct stat *file)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct binary *binary = g_new0(struct binary, 1);
-    GElf_Phdr segment;
 
-    if (descriptor < 0) {
-        g_free(binary);
+    if (descriptor < 0)
         return NULL;
-    }
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-    if (gelf_getehdr(elf, &binary->header)) {
-        binary->path = g_strdup(path);
-        binary->facts = g_new(struct gmon_module, 1);
+    struct binary *binary = describe(elf, path);
+    if (binary)
         elf_identify(elf, file, binary->facts);
-        binary->segments = g_array_new(false, false, sizeof segment);
-        binary->is_program = binary->header.e_type == ET_EXEC;
-        for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-            if (segment.p_type == PT_LOAD)
-                g_array_append_val(binary->segments, segment);
-            binary->is_program |=
-                segment.p_type == PT_DYNAMIC && says_it_is_a_program(elf, &segment);
-        }
-    } else {
-        g_clear_pointer(&binary, g_free);
-    }
     elf_end(elf);
     close(descriptor);
+    return binary;
+}
+
+/* It is one segment with all its tables. QEMU has moved their addresses to where it put it, so that
+ * place tells one copy from another, and the build id does not. */
+const struct binary *binary_open_vdso(const void *bytes, gsize size)
+{
+    if (memcmp(bytes, ELFMAG, SELFMAG) != 0 ||
+        (!memmem(bytes, size, "linux-vdso", strlen("linux-vdso")) &&
+         !memmem(bytes, size, "linux-gate", strlen("linux-gate"))))
+        return NULL;
+    void *image = g_memdup2(bytes, size);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(image, size);
+    struct binary *binary = describe(elf, GMON_VDSO_PATH);
+
+    elf_end(elf);
+    if (!binary || !binary->segments->len) {
+        g_free(image);
+        return NULL;
+    }
+    const GElf_Phdr *segment = &g_array_index(binary->segments, GElf_Phdr, 0);
+    binary->image = image;
+    binary->facts->image_size = (guint32)MIN(segment->p_filesz, size);
+    binary->facts->file_size = binary->facts->image_size;
+    binary->facts->file_time = segment->p_vaddr;
     return binary;
 }
 

@@ -18,10 +18,14 @@ struct binary {
     GArray *segments; /* the loaded ones, as GElf_Phdr */
     struct gmon_module *facts;
     bool is_program; /* and not a library */
+    void *image;     /* of a vDSO, which is in no file */
 };
 
 /* Null if it is not a readable ELF file. Any thread may call it. */
 const struct binary *binary_open(const char *path);
+
+/* The vDSO that QEMU 8.2 and later give the guest, if these bytes of memory start with it. */
+const struct binary *binary_open_vdso(const void *bytes, gsize size);
 
 /* False if no segment holds that byte of the file. */
 bool binary_address_of(const struct binary *binary, guint64 offset, guint64 *address);

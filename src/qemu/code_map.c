@@ -62,6 +62,20 @@ static int compare_to_mapping(const void *key, const void *member)
     return (address >= mapping->end) - (address < mapping->start);
 }
 
+/* Its mapping may have been joined with others, but it has one page. */
+static const struct binary *find_vdso(const void *host_address, guint64 *address)
+{
+    enum { PAGE = 4096 };
+    static const struct binary *vdso;
+    static const char *vdso_page;
+    gsize offset = (guintptr)host_address % PAGE;
+    const char *page = (const char *)host_address - offset;
+
+    if (!vdso && page && (vdso = binary_open_vdso(page, PAGE)))
+        vdso_page = page;
+    return vdso && page == vdso_page && binary_address_of(vdso, offset, address) ? vdso : NULL;
+}
+
 const struct binary *code_map_find(const void *host_address, guint64 *address)
 {
     if (guest.is_system)
@@ -76,7 +90,8 @@ const struct binary *code_map_find(const void *host_address, guint64 *address)
         return NULL;
     if (mapping->path)
         mapping->binary = binary_open(g_steal_pointer(&mapping->path));
+    if (!mapping->binary)
+        return find_vdso(host_address, address);
     guint64 offset = mapping->offset + ((guintptr)host_address - mapping->start);
-    return mapping->binary && binary_address_of(mapping->binary, offset, address) ? mapping->binary
-                                                                                  : NULL;
+    return binary_address_of(mapping->binary, offset, address) ? mapping->binary : NULL;
 }

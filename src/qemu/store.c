@@ -117,7 +117,7 @@ guint32 store_place(const struct binary *binary)
     if (binary && !place) {
         struct gmon_module facts = *binary->facts;
         facts.is_program = binary == guest.program;
-        place = gmon_recording_add_module(&store.arena, &facts, binary->path, NULL);
+        place = gmon_recording_add_module(&store.arena, &facts, binary->path, binary->image);
         g_hash_table_insert(store.places, (gpointer)binary, GUINT_TO_POINTER(place));
     }
     pthread_mutex_unlock(&store_lock);

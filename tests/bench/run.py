@@ -6,16 +6,18 @@ import tempfile
 import bench
 import counting
 import emulation
+import gate
 import sampling
 import scale
 
 
 def main(wanted):
-    parts = {part.__name__: part for part in sampling.PARTS + scale.PARTS + counting.PARTS + emulation.PARTS}
+    usual = sampling.PARTS + scale.PARTS + counting.PARTS + emulation.PARTS
+    parts = {part.__name__: part for part in usual + gate.PARTS}  # the gate takes long, so only when it is asked for
     if set(wanted) - set(parts):
         sys.exit(f"the parts are: {' '.join(parts)}")
     print("| measure | gmonpreload | beside | ratio | target |\n|---|---|---|---|---|")
-    for name in wanted or parts:
+    for name in wanted or [part.__name__ for part in usual]:
         with tempfile.TemporaryDirectory() as directory:
             os.chdir(directory)
             parts[name]()

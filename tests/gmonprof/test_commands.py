@@ -237,12 +237,14 @@ class Diff(Case):
         self.assertEqual(self.gate(without, with_it, *options).status, 1)
         self.refuse("diff", "old", "new", "--focus", "absent", saying="either profile")
 
-    def test_unnamed_code_that_moved_is_no_regression(self):
+    def test_unnamed_code_that_moved_is_not_judged(self):
         self.gate({"a": 1000}, {"a": 500, "b": 500})
         for name in ("old", "new"):
             (self.dir / name / "app").unlink()
-            self.assertIn("[unmatched code in app]",
-                          self.gmonprof("diff", "--fail-above", 1, "old", "new").out)
+            result = self.execute(GMONPROF, "diff", "--fail-above", 1, "old", "new")
+            self.assertIn("[unmatched code in app]", result.out)
+            self.assertRegex(result.err, "cannot judge: .* no names")
+            self.assertEqual(result.status, 2)
         self.assertIn("app+0x", self.gmonprof("diff", "old", "old").out)
 
 

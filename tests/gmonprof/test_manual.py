@@ -62,7 +62,7 @@ class Manual(Case):
             self.assertEqual(self.complete(command, "--"), self.options(command))
         self.assertEqual(self.complete("report", "--by", "=", "t"), {"thread", "time", "timing", "top-down"})
         for command, option in [("report", "--by"), ("report", "--sort"), ("export", "--format"),
-                                ("record", "--clock"), ("report", "--state")]:
+                                ("record", "--clock"), ("report", "--state"), ("diff", "--format")]:
             refusal = self.execute(GMONPROF, command, option, "?", "true").err
             choices = re.search("one of (.*); not", refusal)[1].split(", ")
             self.assertEqual(self.complete(command, option, ""), set(choices))

@@ -25,7 +25,8 @@ GprofRow = namedtuple("GprofRow", "percent self_s calls")
 
 def clean_environment():
     unwanted = re.compile("GMON_|LD_PRELOAD|DEBUGINFOD_|MAKE|MFLAGS")
-    return {name: value for name, value in os.environ.items() if not unwanted.match(name)}
+    no_cache = {"XDG_CACHE_HOME": os.devnull}  # or one test's names would reach the next
+    return {name: value for name, value in os.environ.items() if not unwanted.match(name)} | no_cache
 
 
 def children_cpu_s():

@@ -4,6 +4,7 @@
 #include "model/text.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { ROWS_ON_A_TERMINAL = 30, MOST_WARNINGS = 20 };
@@ -167,6 +168,18 @@ void cli_warn(const struct profile *profile, guint first)
     if (profile->warnings->len > first + MOST_WARNINGS)
         cli_say("and %u more warnings; report --json lists all",
                 profile->warnings->len - first - MOST_WARNINGS);
+}
+
+/* Each binary stays open, and a run can use very many. */
+void cli_prepare_to_read(void)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    output_allow_closed_pipes();
 }
 
 struct profile *cli_load(char *const *paths, const struct load_options *options, GError **error)

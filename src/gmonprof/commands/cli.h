@@ -18,8 +18,8 @@ struct command {
 };
 
 extern const struct command record_command, report_command, callers_command, annotate_command,
-    diff_command, html_command, top_command, pause_command, resume_command, merge_command,
-    export_command, spikes_command;
+    diff_command, compare_command, html_command, top_command, pause_command, resume_command,
+    merge_command, export_command, spikes_command;
 
 /* Returns the arguments that are not options, to g_strfreev. With `load`, the filters and the
  * options for symbols are taken too. Options end at the first argument if `stops_early`. */
@@ -36,6 +36,9 @@ bool cli_parse_time(const char *option, const char *text, guint64 *time, GError 
 guint cli_limit(int given, bool as_json);
 
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Changes our limits and signals in ways that a command must not inherit. */
+void cli_prepare_to_read(void);
 
 /* Loads, and prints the warnings. */
 struct profile *cli_load(char *const *paths, const struct load_options *options, GError **error);

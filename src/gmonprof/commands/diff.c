@@ -1,83 +1,45 @@
-#include "commands/cli.h"
-#include "model/changes.h"
-#include "report/reports.h"
+#include "commands/gate.h"
+#include "commands/previous.h"
 
-#include <math.h>
-#include <stdlib.h>
+static struct gate gate = GATE_DEFAULTS;
 
-static struct {
-    char *threshold;
-    int limit;
-    gboolean as_json;
-    struct load_options load;
-} options = {.limit = -1, .load.filters.may_keep_nothing = true};
+static const GOptionEntry entries[] = {GATE_OPTIONS(gate), {0}};
 
-static const GOptionEntry entries[] = {
-    {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &options.threshold,
-     "Exit with 1 if the total or a function grew by more than this much of the old total",
-     "PERCENT"},
-    CLI_LIMIT_OPTION(&options.limit),
-    CLI_JSON_OPTION(&options.as_json),
-    {0},
-};
-
-static bool parse_threshold(char *text, double *percent, GError **error)
+static char *find_previous(const char *directory, GError **error)
 {
-    char *end = NULL;
+    g_autofree char *path = g_build_filename(directory, PREVIOUS_RUN_NAME, NULL);
 
-    *percent = g_ascii_strtod(text, &end);
-    return (end > text && isfinite(*percent) && *percent >= 0 &&
-            (!*g_strstrip(end) || g_str_equal(end, "%"))) ||
-           FAIL(error, "--fail-above takes a percentage such as 5 or 2.5, not '%s'", text);
-}
-
-static struct profile *load_side(char *path, GError **error)
-{
-    g_autoptr(Profile) profile = cli_load((char *[]){path, NULL}, &options.load, error);
-
-    /* A gate that has nothing to compare must not pass. */
-    if (profile && options.threshold && !profile->weight_before_filters) {
-        (void)FAIL(error, "%s has no samples to compare", path);
+    if (!g_file_test(directory, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        (void)FAIL(error,
+                   "diff needs two profiles, OLD NEW, or a directory in which gmonprof record has "
+                   "run twice; there is no %s",
+                   path);
         return NULL;
     }
-    return g_steal_pointer(&profile);
-}
-
-static bool are_comparable(const struct profile *old, const struct profile *new, GError **error)
-{
-    const struct summary before = summary_of(old);
-    const struct summary after = summary_of(new);
-
-    if (!before.weight && !after.weight && (before.unfiltered_weight || after.unfiltered_weight))
-        return FAIL(error, "nothing in either profile passes the filters");
-    if (before.is_wall_time != after.is_wall_time)
-        cli_say("warning: one profile is of wall time and the other of CPU time");
-    return changes_have_one_unit(old, new, error);
+    return g_steal_pointer(&path);
 }
 
 static int run(const struct command *command, char **arguments, GError **error)
 {
-    g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
-    double threshold = INFINITY;
-    const char *culprit = "";
+    g_auto(GStrv) paths = cli_parse(command, arguments, entries, &gate.load, false, error);
+    guint count = paths ? g_strv_length(paths) : 0;
 
-    if (!paths || (options.threshold && !parse_threshold(options.threshold, &threshold, error)) ||
-        !(g_strv_length(paths) == 2 || FAIL(error, "diff needs two profiles: OLD NEW")))
+    if (!paths || !gate_read_options(&gate, error) ||
+        !(count <= 2 || FAIL(error, "diff needs two profiles: OLD NEW")))
         return EXIT_TROUBLE;
-    g_autoptr(Profile) old = load_side(paths[0], error);
-    g_autoptr(Profile) new = old ? load_side(paths[1], error) : NULL;
-    if (!new || !are_comparable(old, new, error))
-        return EXIT_TROUBLE;
+    char *new_path = count ? paths[count - 1] : ".";
+    g_autofree char *old_path = count == 2 ? g_strdup(paths[0]) : find_previous(new_path, error);
+    g_autoptr(Profile) old =
+        old_path ? cli_load((char *[]){old_path, NULL}, &gate.load, error) : NULL;
+    g_autoptr(Profile) new = old ? cli_load((char *[]){new_path, NULL}, &gate.load, error) : NULL;
 
-    double growth =
-        report_diff(old, new, options.as_json, cli_limit(options.limit, options.as_json), &culprit);
-    if (growth <= threshold)
-        return EXIT_SUCCESS;
-    fflush(stdout);
-    cli_say("%s grew by %.1f%% of the old total, which is above %g%%", culprit, growth, threshold);
-    return EXIT_REGRESSION;
+    return new ? gate_conclude(&gate, old, new, false, error) : EXIT_TROUBLE;
 }
 
 const struct command diff_command = {
-    "diff", "OLD NEW", "Compare two profiles, and mark what exceeds sampling error",
-    "  gmonprof diff before/ after/\n  gmonprof diff --fail-above 5 main.rec branch/\n", run};
+    "diff", "[[OLD] NEW]",
+    "Compare two profiles, and mark what exceeds the noise\n"
+    "With no OLD, compare the last two runs that gmonprof record made in a directory.",
+    "  gmonprof diff\n  gmonprof diff before/ after/\n"
+    "  gmonprof diff --fail-above 5 --format markdown main.rec branch/\n",
+    run};

@@ -2,6 +2,8 @@
 #ifndef GMONPROF_LAUNCH_H
 #define GMONPROF_LAUNCH_H
 
+#include "commands/watch.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -14,9 +16,24 @@ char *launch_find_library(const char *folder, const char *name, GError **error);
 /* Adds the library to our environment, for the command to inherit. */
 bool launch_add_preload(GError **error);
 
+struct launch {
+    char **command;
+    const char *directory; /* for its recordings */
+    const int *streams;    /* three descriptors in place of ours, or null */
+    struct watch *watch;   /* or null */
+};
+
 /* Runs the command as the first process of a run, passing on the signals that we are sent. Returns
- * its wait status. If it could not be started, that is an exit with one of the statuses above. */
-int launch_and_wait(char **command, guint64 run_id, GError **error);
+ * its wait status. If it could not be started, that is an exit with one of the statuses above. From
+ * then on those signals are held back, except while we wait here or in launch_aside. */
+int launch_and_wait(const struct launch *launch, guint64 run_id, GError **error);
+
+/* A signal to stop that has come since the first launch, or 0. */
+int launch_interruption(void);
+
+/* Does a job in a child, so that neither a crash nor a signal there alters how we end. The job
+ * prints its own errors. Returns its wait status. */
+int launch_aside(void (*job)(void *context), void *context);
 
 /* Ends as the command did. */
 int launch_mimic(int wait_status);

@@ -16,23 +16,13 @@ static void print_section(const GArray *tallies, const char *separator, guint64 
     }
 }
 
-static guint64 first_loaded_address(const struct binary *binary)
-{
-    GElf_Phdr segment;
-
-    for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
-        if (segment.p_type == PT_LOAD)
-            return segment.p_vaddr;
-    return 0;
-}
-
 bool export_autofdo(struct profile *profile, FILE *out, GError **error)
 {
     g_autoptr(Feedback) feedback = feedback_collect(profile, error);
 
     if (!feedback)
         return false;
-    guint64 base = first_loaded_address(feedback->binary);
+    guint64 base = feedback->module->names.file.first_address;
     if (!feedback->ranges->len)
         profile_warn(profile, "these samples have no branches, so give AutoFDO --use_lbr=false");
     print_section(feedback->ranges, "-", base, out);

@@ -3,12 +3,6 @@
 #include "export/exports.h"
 #include "export/feedback.h"
 #include "model/text.h"
-#include "symbols/elf_tables.h"
-
-struct function_symbol {
-    GElf_Sym entry;
-    const char *name;
-};
 
 static void print_pairs(const GArray *tallies, const char *mark, const char *ending, FILE *out)
 {
@@ -19,70 +13,34 @@ static void print_pairs(const GArray *tallies, const char *mark, const char *end
     }
 }
 
-static int by_address(gconstpointer first, gconstpointer second)
+static void print_sample(GString *text, const struct linked_function *function,
+                         const struct gmon_tally *tally)
 {
-    GElf_Addr a = ((const struct function_symbol *)first)->entry.st_value;
-    GElf_Addr b = ((const struct function_symbol *)second)->entry.st_value;
+    g_autofree char *safe = text_make_safe(function->symbol);
+    g_autoptr(GString) name = g_string_new(safe);
 
-    return ORDER(a, b);
-}
-
-static GArray *read_functions(Elf *elf)
-{
-    GArray *symbols = g_array_new(false, false, sizeof(struct function_symbol));
-    GElf_Shdr table;
-    Elf_Data *data = elf_find_section(elf, ".symtab", &table);
-    struct function_symbol symbol;
-
-    for (int i = 0; data && gelf_getsym(data, i, &symbol.entry); i++) {
-        symbol.name = elf_strptr(elf, table.sh_link, symbol.entry.st_name);
-        if (symbol.name && GELF_ST_TYPE(symbol.entry.st_info) == STT_FUNC)
-            g_array_append_val(symbols, symbol);
-    }
-    g_array_sort(symbols, by_address);
-    return symbols;
-}
-
-/* BOLT numbers the local functions of each name in the order of their addresses. */
-static GArray *name_functions(const GArray *symbols, struct profile *profile)
-{
-    g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
-    GArray *ranges = ranges_new();
-
-    for (guint i = 0; i < symbols->len; i++) {
-        const struct function_symbol *symbol = &g_array_index(symbols, struct function_symbol, i);
-        g_autofree char *safe = text_make_safe(symbol->name);
-        g_autoptr(GString) name = g_string_new(safe);
-        g_string_replace(name, "\\", "\\\\", 0);
-        g_string_replace(name, " ", "\\ ", 0);
-        if (GELF_ST_BIND(symbol->entry.st_info) == STB_LOCAL) {
-            guint number = GPOINTER_TO_UINT(g_hash_table_lookup(locals, symbol->name)) + 1;
-            g_hash_table_insert(locals, (gpointer)symbol->name, GUINT_TO_POINTER(number));
-            g_string_append_printf(name, "/%u", number);
-        }
-        ranges_add(ranges, symbol->entry.st_value, symbol->entry.st_value + symbol->entry.st_size,
-                   0, profile_keep(profile, name->str));
-    }
-    ranges_sort(ranges);
-    return ranges;
+    g_string_replace(name, "\\", "\\\\", 0);
+    g_string_replace(name, " ", "\\ ", 0);
+    if (function->local_number)
+        g_string_append_printf(name, "/%u", function->local_number);
+    g_string_append_printf(text, "1 %s %" G_GINT64_MODIFIER "x %" G_GUINT64_FORMAT "\n", name->str,
+                           tally->to - function->start, tally->amount);
 }
 
 static bool print_samples(struct profile *profile, const struct feedback *feedback, FILE *out,
                           GError **error)
 {
-    g_autoptr(GArray) symbols = read_functions(feedback->binary->elf);
-    g_autoptr(GArray) functions = name_functions(symbols, profile);
+    g_autoptr(GString) text = g_string_new("");
 
-    if (!symbols->len)
-        return FAIL(error, "%s is stripped, and BOLT needs its symbols", feedback->binary->path);
-    fputs("no_lbr\n", out);
     for (guint i = 0; i < feedback->addresses->len; i++) {
         const struct gmon_tally *tally = &g_array_index(feedback->addresses, struct gmon_tally, i);
-        const struct range *function = ranges_find(functions, tally->to);
-        if (function)
-            fprintf(out, "1 %s %" G_GINT64_MODIFIER "x %" G_GUINT64_FORMAT "\n",
-                    (const char *)function->value, tally->to - function->start, tally->amount);
+        const struct name *name = names_find(&feedback->module->names, NAME_OF_CODE, tally->to);
+        if (name && name->linked.symbol)
+            print_sample(text, &name->linked, tally);
     }
+    if (!text->len)
+        return FAIL(error, "%s is stripped, and BOLT needs its symbols", feedback->module->path);
+    fprintf(out, "no_lbr\n%s", text->str);
     profile_warn(profile, "these samples have no branches, so skip perf2bolt and give the file "
                           "to llvm-bolt -data, with -lite=0 before BOLT 16");
     return true;

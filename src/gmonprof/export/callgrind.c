@@ -12,6 +12,12 @@ struct cost {
     guint64 calls;
 };
 
+struct printer {
+    GHashTable *numbers;      /* of the names so far */
+    GHashTable *called_files; /* that have a function which is called from another */
+    FILE *out;
+};
+
 struct collector {
     GHashTable *costs;
     const struct node **last_stack; /* by function */
@@ -68,32 +74,57 @@ static int by_function(gconstpointer first, gconstpointer second)
 }
 
 /* Each name is given a number, or one that starts with a bracket could be taken for a number. */
-static void print_name(GHashTable *numbers, const char *key, const char *name, FILE *out)
+static void print_name(const struct printer *printer, const char *key, const char *name)
 {
     g_autofree char *safe = text_make_safe(name);
+    GHashTable *numbers = printer->numbers;
 
     if (!g_hash_table_contains(numbers, name))
         g_hash_table_insert(numbers, (gpointer)name,
                             GUINT_TO_POINTER(g_hash_table_size(numbers) + 1));
-    fprintf(out, "%s=(%u) %s\n", key, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)), safe);
+    fprintf(printer->out, "%s=(%u) %s\n", key, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name)),
+            safe);
 }
 
-static void print_function(GHashTable *numbers, const char *const keys[3],
-                           const struct function *function, FILE *out)
+/* callgrind_annotate takes its working directory off the path in fl= but not in cfi=, and so lists
+ * the function twice. So cfi= is given only where it must be, and then with a path that it leaves.
+ */
+static const char *path_of(const struct printer *printer, const char *file)
 {
-    const char *module = function->module ? function->module->path : "???";
-
-    print_name(numbers, keys[0], module, out);
-    print_name(numbers, keys[1], function->file ?: "???", out);
-    print_name(numbers, keys[2], function->name, out);
+    if (!file || file[0] != '/' || !g_hash_table_contains(printer->called_files, file))
+        return file ?: "???";
+    g_autofree char *path = g_strconcat("/.", file, NULL);
+    return g_intern_string(path);
 }
 
-static void print_cost(GHashTable *numbers, const struct cost *cost, FILE *out)
+static bool leaves_its_file(const struct cost *cost)
+{
+    return cost->callee && cost->callee->file != cost->location->function->file;
+}
+
+static const char *object_of(const struct function *function)
+{
+    return function->module ? function->module->path : "???";
+}
+
+static void print_function(const struct printer *printer, const struct function *function)
+{
+    fputc('\n', printer->out);
+    print_name(printer, "ob", object_of(function));
+    print_name(printer, "fl", path_of(printer, function->file));
+    print_name(printer, "fn", function->name);
+}
+
+static void print_cost(const struct printer *printer, const struct cost *cost)
 {
     const struct location *location = cost->location;
+    FILE *out = printer->out;
 
     if (cost->callee) {
-        print_function(numbers, (const char *const[]){"cob", "cfi", "cfn"}, cost->callee, out);
+        print_name(printer, "cob", object_of(cost->callee));
+        if (leaves_its_file(cost))
+            print_name(printer, "cfi", path_of(printer, cost->callee->file));
+        print_name(printer, "cfn", cost->callee->name);
         fprintf(out, "calls=%" G_GUINT64_FORMAT " %u\n", MAX(cost->calls, 1), cost->callee->line);
     }
     /* A line of another file would split the function in two. */
@@ -101,16 +132,14 @@ static void print_cost(GHashTable *numbers, const struct cost *cost, FILE *out)
             location->file == location->function->file ? location->line : 0, cost->weight);
 }
 
-static void print_timings(GHashTable *numbers, const struct profile *profile, FILE *out)
+static void print_timings(const struct printer *printer, const struct profile *profile)
 {
     g_autoptr(GArray) joined = timings_joined(profile);
 
     for (guint i = 0; i < joined->len; i++) {
         const struct timing *timing = &g_array_index(joined, struct timing, i);
-        fputc('\n', out);
-        print_function(numbers, (const char *const[]){"ob", "fl", "fn"}, timing_function(timing),
-                       out);
-        fprintf(out, "%u 0 %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n",
+        print_function(printer, timing_function(timing));
+        fprintf(printer->out, "%u 0 %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n",
                 timing_function(timing)->line, timing->calls, timing->self);
     }
 }
@@ -142,15 +171,20 @@ bool export_callgrind(struct profile *profile, FILE *out, GError **error)
             profile->timings->len ? " timed_calls timed_self_ns" : "", summary.weight);
 
     g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(costs), by_function);
+    g_autoptr(GHashTable) called_files = g_hash_table_new(NULL, NULL);
+    const struct printer printer = {numbers, called_files, out};
+    for (const GList *item = sorted; item; item = item->next)
+        if (leaves_its_file(item->data))
+            g_hash_table_add(called_files,
+                             (gpointer)((const struct cost *)item->data)->callee->file);
     for (const GList *item = sorted; item; item = item->next) {
         const struct cost *cost = item->data;
         if (!current || cost->location->function != current) {
             current = cost->location->function;
-            fputc('\n', out);
-            print_function(numbers, (const char *const[]){"ob", "fl", "fn"}, current, out);
+            print_function(&printer, current);
         }
-        print_cost(numbers, cost, out);
+        print_cost(&printer, cost);
     }
-    print_timings(numbers, profile, out);
+    print_timings(&printer, profile);
     return true;
 }

@@ -95,12 +95,12 @@ struct feedback *feedback_collect(struct profile *profile, GError **error)
 
     check_periods(profile);
     g_autoptr(Feedback) feedback = g_new(struct feedback, 1);
-    *feedback = (struct feedback){module->binary, collect_addresses(profile, module),
+    *feedback = (struct feedback){module, collect_addresses(profile, module),
                                   collect_pairs(profile->ranges, module),
                                   collect_pairs(profile->branches, module)};
     if (!feedback->addresses->len)
         (void)FAIL(error, "no samples are in %s; --module picks another binary", module->path);
-    else if (!feedback->binary)
+    else if (module->is_lost || !module->names.file.are_known)
         (void)FAIL(error, "this format needs the very file that ran as %s", module->path);
     else
         return g_steal_pointer(&feedback);

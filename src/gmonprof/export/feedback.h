@@ -2,12 +2,12 @@
 #ifndef GMONPROF_FEEDBACK_H
 #define GMONPROF_FEEDBACK_H
 
-#include "symbols/binary.h"
+#include "model/profile.h"
 #include "tallies.h"
 
 /* Arrays of gmon_tally, at link-time addresses. */
 struct feedback {
-    struct binary *binary;
+    const struct module *module;
     GArray *addresses; /* `from` and `to` are the same */
     GArray *ranges;    /* empty, like the branches, for plain samples */
     GArray *branches;

@@ -2,7 +2,18 @@
 #include "model/summary.h"
 #include "model/tree.h"
 
+#include <string.h>
+
 enum { NS_PER_MICROSECOND = 1000 };
+
+/* flamegraph.pl takes a line that ends in two numbers as a before and an after. */
+static void join_last_number(char *name)
+{
+    char *space = strrchr(name, ' ');
+
+    if (space && !space[1 + strspn(space + 1, "0123456789.")])
+        *space = '_';
+}
 
 static void append_name(GString *path, const char *name)
 {
@@ -11,6 +22,7 @@ static void append_name(GString *path, const char *name)
     g_string_append(path, path->len ? ";" : "");
     g_string_append(path, name);
     g_strdelimit(path->str + start, ";", ':');
+    join_last_number(path->str + start);
 }
 
 bool export_folded(struct profile *profile, FILE *out, GError **error)

@@ -153,7 +153,7 @@ static void put_heading(struct encoder *encoder, const struct profile *profile)
 static void put_mapping(struct encoder *encoder, const struct module *module)
 {
     put_number(encoder->message, MAPPING_ID, module->id + 1);
-    put_number(encoder->message, MAPPING_LIMIT, G_MAXINT64);
+    put_number(encoder->message, MAPPING_LIMIT, G_MAXUINT64);
     put_text(encoder, encoder->message, MAPPING_FILE, module->path);
     put_text(encoder, encoder->message, MAPPING_BUILD_ID, module->build_id);
     for (guint field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)

@@ -33,6 +33,9 @@ static const struct layout layouts[] = {
     [GMON_CHUNK_POOL] = {5, 0, false, 0},
     [GMON_CHUNK_CELLS] = {0, 1, true, 4},
     [GMON_CHUNK_STEPS] = {0, 1, true, 0},
+    [GMON_CHUNK_NAMES] = {0, 1, false, 0},
+    [GMON_CHUNK_SYMBOLS] = {0, 1, false, 0},
+    [GMON_CHUNK_ANCESTOR] = {2, 1, false, 0},
 };
 
 static bool is_foreign(const struct gmon_header *header)

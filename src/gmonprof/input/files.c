@@ -100,28 +100,36 @@ static bool read_contents(int descriptor, GByteArray *bytes)
     }
 }
 
-GByteArray *files_read(const char *path, enum liveness *liveness, GError **error)
+GByteArray *files_read_open(int descriptor, const char *path, enum liveness *liveness,
+                            GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     struct stat output;
 
-    if (descriptor < 0) {
-        files_fail(error, path);
-        return NULL;
-    }
     note_input(descriptor);
     *liveness = liveness_of(descriptor);
     bool is_read = fstat(STDOUT_FILENO, &output) == 0 && files_is_input(&output)
                        ? FAIL(error, "%s is being read, so it cannot be the output too", path)
                        : read_contents(descriptor, bytes) || files_fail(error, path);
-    close(descriptor);
     if (is_read && bytes->len > LARGEST_LOG_MIB << 20 && files_is_foreign(bytes))
         is_read = FAIL(
             error,
             "%s: not a recording (gmon.rec) or a gmon.out file, and a log may have at most %d MiB",
             path, LARGEST_LOG_MIB);
     return is_read ? g_steal_pointer(&bytes) : NULL;
+}
+
+GByteArray *files_read(const char *path, enum liveness *liveness, GError **error)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0) {
+        files_fail(error, path);
+        return NULL;
+    }
+    GByteArray *bytes = files_read_open(descriptor, path, liveness, error);
+    close(descriptor);
+    return bytes;
 }
 
 static void read_header(struct recording_file *file)

@@ -27,6 +27,8 @@ bool files_resolve_processes(char **paths, GError **error);
 
 /* Leaves out the unused room of a recording. */
 GByteArray *files_read(const char *path, enum liveness *liveness, GError **error);
+GByteArray *files_read_open(int descriptor, const char *path, enum liveness *liveness,
+                            GError **error);
 
 /* Whether that has read the file, by whatever name. */
 bool files_is_input(const struct stat *file);

@@ -5,6 +5,7 @@
 #include "input/cells_reader.h"
 #include "input/counts_reader.h"
 #include "input/hits_reader.h"
+#include "input/names_reader.h"
 #include "input/open_ends.h"
 #include "input/port_parts.h"
 #include "input/port_timeline.h"
@@ -119,6 +120,8 @@ static bool read_note(struct reader *reader, const struct gmon_note *note)
         reader->process->host = text;
     else if (note->key == GMON_NOTE_PROBLEM)
         g_ptr_array_add(reader->process->problems, (gpointer)text);
+    else if (note->key == GMON_NOTE_STATUS)
+        reader->process->wait_status = (guint16)g_ascii_strtoull(text, NULL, 10);
     return true;
 }
 
@@ -385,6 +388,7 @@ static void read_recording(struct profile *profile, struct gmon_header *header, 
     read_definitions(&reader);
     profile_label_process(profile, reader.process);
     read_entries(&reader);
+    reader.damage += names_read(profile, reader.process, modules, header, size);
     if (size < header->used)
         profile_warn(profile,
                      "%s: the recording is cut short at %u of %u bytes; showing what is left", file,
@@ -417,6 +421,7 @@ bool recording_parse(struct profile *profile, guint8 *bytes, gsize size,
         at += length;
         /* A process that was killed leaves the rest of its room behind, and a port other memory. */
         if (at == size || source->is_live ||
+            names_were_being_added(&header, bytes + at, size - at) ||
             ((!header.finished || program) && bytes[at] != GMON_MAGIC[0]))
             return true;
         if (!recording_parse_header(bytes + at, size - at, file, &header, &trouble)) {

@@ -56,7 +56,7 @@ static char *explain_go(const struct summary *summary)
 {
     const struct module *program = summary->main_process->program;
 
-    if (!program || !program->is_pure_go)
+    if (!program || !program->names.file.is_pure_go)
         return NULL;
     return g_strdup_printf(
         "%s has no samples: it is a Go program, which hides its threads unless it "

@@ -12,6 +12,7 @@ static void free_process(gpointer data)
     g_array_unref(process->timeline.events);
     g_array_unref(process->timeline.passes);
     g_array_unref(process->lengths);
+    g_array_unref(process->ancestors);
     g_free(process);
 }
 
@@ -20,6 +21,7 @@ static void free_module(gpointer data)
     struct module *module = data;
 
     g_hash_table_unref(module->sites);
+    names_clear(&module->names);
     g_free(module->record);
     g_free(module);
 }
@@ -152,16 +154,19 @@ struct process *profile_add_process(struct profile *profile, const struct gmon_h
 {
     struct process *process = g_new(struct process, 1);
 
-    *process = (struct process){.header = *header,
-                                .file = profile_keep(profile, file),
-                                .command = "",
-                                .host = "",
-                                .label = "",
-                                .problems = g_ptr_array_new(),
-                                .timeline.events = g_array_new(false, false, sizeof(struct event)),
-                                .timeline.passes = g_array_new(false, false, sizeof(struct pass)),
-                                .lengths = g_array_new(false, false, sizeof(struct length_count)),
-                                .is_selected = true};
+    *process =
+        (struct process){.header = *header,
+                         .file = profile_keep(profile, file),
+                         .command = "",
+                         .host = "",
+                         .label = "",
+                         .wait_status = UNKNOWN_STATUS,
+                         .problems = g_ptr_array_new(),
+                         .timeline.events = g_array_new(false, false, sizeof(struct event)),
+                         .timeline.passes = g_array_new(false, false, sizeof(struct pass)),
+                         .lengths = g_array_new(false, false, sizeof(struct length_count)),
+                         .ancestors = g_array_new(false, false, sizeof(struct gmon_ancestor)),
+                         .is_selected = true};
     g_ptr_array_add(profile->processes, process);
     return process;
 }

@@ -6,6 +6,7 @@
 #define GMONPROF_PROFILE_H
 
 #include "format.h"
+#include "model/names.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -17,6 +18,7 @@
 
 #define NS_PER_SECOND 1e9
 #define NO_NODE G_MAXUINT32
+#define UNKNOWN_STATUS (-1)
 #define NAMELESS_GENERATED_CODE "[generated code]"
 
 /* A sample or a wait. Its time, like a pass's, is that of its end, counted from the run's start. */
@@ -72,9 +74,11 @@ struct process {
     const struct site *last_wait[2]; /* a call that it died in at an unknown time, and its caller */
     struct timeline timeline;
     GArray *lengths;
+    GArray *ancestors; /* of struct gmon_ancestor */
     guint64 running_before_filters;
     guint64 untimed_calls;
     double hook_ns;          /* that was taken out of the timings for each entry and each exit */
+    int wait_status;         /* of its run's command, if gmonprof ran that */
     guint32 parts;           /* of a port's profile, that have been read */
     double pooling_variance; /* that a port's full table added to the weights */
     double caller_variance;  /* and that its keeping only some stacks added to the totals */
@@ -102,9 +106,9 @@ struct module {
     struct gmon_module *record; /* null for generated code */
     const struct process *first_user;
     GHashTable *sites;
-    struct binary *binary; /* set by symbolize */
-    bool is_lost;          /* its file was not found, so none of its code has a name */
-    bool is_pure_go;
+    struct names names;         /* those that were stored, until symbolize adds to them */
+    const char *copied_symbols; /* lines as in a perf map, if the library found its file gone */
+    bool is_lost; /* its file was not found, and some of its code has no name for that */
     bool has_locks;
 };
 

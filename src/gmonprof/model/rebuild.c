@@ -1,5 +1,6 @@
 #include "model/rebuild.h"
 
+#include "model/rebuild_names.h"
 #include "model/rebuild_timeline.h"
 #include "model/timings.h"
 #include "traces.h"
@@ -27,7 +28,8 @@ struct builder {
     struct gmon_counters *counters;
     GHashTable *offsets; /* of modules and threads */
     struct gmon_table waits;
-    GHashTable *blocks; /* their counters, by site */
+    GHashTable *blocks;         /* their counters, by site */
+    struct needed_names *names; /* or null */
 };
 
 static GArray *find_spans(const struct profile *profile, const struct module *program)
@@ -95,6 +97,8 @@ static struct gmon_frame frame_of(struct builder *builder, const struct site *si
         return (struct gmon_frame){0,
                                    site->kind == SITE_CUT ? GMON_PLACE_CUT : GMON_PLACE_UNSAMPLED};
     guint32 place = place_module(builder, site->module);
+    if (builder->names)
+        needed_names_add(builder->names, site->module, NAME_OF_CODE, site->address);
     return (struct gmon_frame){site->address, place | (place && site->kind == SITE_STUB)};
 }
 
@@ -121,6 +125,8 @@ static guint32 add_wait(struct builder *builder, const struct node *node, guint3
                                            &(struct gmon_frame){arc, GMON_PLACE_WAIT + wait->kind})
                         : 0;
 
+    if (entry && wait->module && builder->names)
+        needed_names_add(builder->names, wait->module, NAME_OF_LOCK, wait->address);
     if (entry && wait->module)
         entry = gmon_table_child(
                     &builder->waits, entry,
@@ -241,6 +247,9 @@ static void describe(struct builder *builder, const struct process *process)
     header->dropped_samples = 0;
     gmon_recording_add_note(&builder->arena, GMON_NOTE_COMMAND, process->command);
     gmon_recording_add_note(&builder->arena, GMON_NOTE_HOST, process->host);
+    g_autofree char *status = g_strdup_printf("%d", process->wait_status);
+    if (process->wait_status != UNKNOWN_STATUS)
+        gmon_recording_add_note(&builder->arena, GMON_NOTE_STATUS, status);
     for (guint i = 0; i < process->problems->len; i++)
         gmon_recording_add_note(&builder->arena, GMON_NOTE_PROBLEM,
                                 g_ptr_array_index(process->problems, i));
@@ -292,7 +301,7 @@ static guint64 size_of_span(const struct span *span)
 }
 
 static bool build(const struct profile *profile, const struct span *spans, guint count,
-                  guint64 module_size, GByteArray *out, GError **error)
+                  guint64 module_size, struct needed_names *names, GByteArray *out, GError **error)
 {
     guint64 capacity = 2 * module_size;
 
@@ -311,7 +320,8 @@ static bool build(const struct profile *profile, const struct span *spans, guint
                               counters,
                               offsets,
                               {.arena = &builder.arena, .holds_waits = true},
-                              blocks};
+                              blocks,
+                              names};
     *counters = (struct gmon_counters){.base = memory, .arena = &builder.arena};
     builder.table.arena = &builder.arena;
     gmon_recording_init(&builder.arena, (guint32)capacity);
@@ -326,8 +336,12 @@ static bool build(const struct profile *profile, const struct span *spans, guint
     struct gmon_header *header = gmon_arena_header(&builder.arena);
     if (header->used > G_MAXUINT32 / 4 * 3 - out->len)
         return FAIL(error, "the result would be over 3 GiB; use filters, or fewer recordings");
-    header->capacity = header->used;
+    guint start = out->len;
     g_byte_array_append(out, memory, header->used);
+    if (names)
+        needed_names_append(names, offsets, out, start);
+    header->capacity = header->used = out->len - start;
+    memcpy(out->data + start, header, sizeof *header);
     return true;
 }
 
@@ -335,10 +349,12 @@ GBytes *rebuild_processes(const struct profile *profile, GError **error)
 {
     g_autoptr(GArray) spans = find_spans(profile, NULL);
     g_autoptr(GByteArray) out = g_byte_array_new();
+    g_autoptr(NeededNames) names = needed_names_new(profile);
     guint64 module_size = size_of_modules(profile);
 
     for (guint i = 0; i < spans->len; i++)
-        if (!build(profile, &g_array_index(spans, struct span, i), 1, module_size, out, error))
+        if (!build(profile, &g_array_index(spans, struct span, i), 1, module_size, names, out,
+                   error))
             return NULL;
     return g_byte_array_free_to_bytes(g_steal_pointer(&out));
 }
@@ -348,7 +364,7 @@ GBytes *rebuild_program(const struct profile *profile, const struct module *prog
     g_autoptr(GArray) spans = find_spans(profile, program);
     g_autoptr(GByteArray) out = g_byte_array_new();
 
-    if (!build(profile, (const void *)spans->data, spans->len, size_of_modules(profile), out,
+    if (!build(profile, (const void *)spans->data, spans->len, size_of_modules(profile), NULL, out,
                error))
         return NULL;
     return g_byte_array_free_to_bytes(g_steal_pointer(&out));

@@ -4,7 +4,8 @@
 
 #include "model/profile.h"
 
-/* One recording for each selected process, one after another. Null if one would be too large. */
+/* One recording for each selected process, one after another, with its names. Null if one would be
+ * too large. */
 GBytes *rebuild_processes(const struct profile *profile, GError **error);
 
 /* One recording of all the selected processes that ran `program`. */

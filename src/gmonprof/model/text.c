@@ -1,6 +1,7 @@
 #include "model/text.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
 static bool is_unsafe(gunichar character)
 {
@@ -99,4 +100,12 @@ char *text_calls(guint64 calls, guint64 recursive)
     g_autofree char *inner = text_count(recursive);
 
     return g_strconcat(outer, recursive ? "+" : NULL, inner, NULL);
+}
+
+char *text_ending(int wait_status)
+{
+    return WIFSIGNALED(wait_status)
+               ? g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(wait_status),
+                                 g_strsignal(WTERMSIG(wait_status)))
+               : g_strdup_printf("exited with status %d", WEXITSTATUS(wait_status));
 }

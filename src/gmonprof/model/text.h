@@ -28,4 +28,7 @@ char *text_count(guint64 count);
 /* As gprof has them: those from other functions, then a plus and the recursive ones. */
 char *text_calls(guint64 calls, guint64 recursive);
 
+/* Such as "exited with status 3", for a status from wait. */
+char *text_ending(int wait_status);
+
 #endif

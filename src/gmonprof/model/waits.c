@@ -83,13 +83,19 @@ static bool is_system_code(const struct function *function)
            g_str_has_prefix(name, "<std::");
 }
 
-/* Only a lock keeps its address. glibc waits on a read-write lock's third or fourth word. */
+/* glibc waits on its third or fourth word. */
+guint64 waits_rwlock_around(guint64 address)
+{
+    return (address & ~(guint64)7) - 8;
+}
+
+/* Only a lock keeps its address. */
 static struct wait with_kind(struct wait wait, enum gmon_wait_kind kind, const char *function)
 {
     if (kind != GMON_WAIT_LOCK)
         return (struct wait){.kind = kind};
     if (wait.address && strstr(function, "pthread_rwlock"))
-        wait.address = (wait.address & ~(guint64)7) - 8;
+        wait.address = waits_rwlock_around(wait.address);
     wait.kind = kind;
     return wait;
 }

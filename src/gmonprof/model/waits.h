@@ -7,6 +7,9 @@
 /* Once functions have names: tells apart the waits that look alike to the kernel. */
 void waits_refine(struct profile *profile);
 
+/* Where a read-write lock starts, if the address that was waited on is in one. */
+guint64 waits_rwlock_around(guint64 address);
+
 /* A word or three. */
 const char *waits_kind_name(enum gmon_wait_kind kind);
 

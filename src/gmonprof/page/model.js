@@ -5,7 +5,7 @@
 /** @typedef {{samples: number, doubt: number, callerVariance: number, unknownCallers: number, summary: string[],
  *             functions: [string, string, number, number, string[], string?][],
  *             timings: {function: number, percentiles: number[]}[], nodes: number[], threads: string[],
- *             isExact: boolean, countsInstructions: boolean}} Data */
+ *             spread: number, isExact: boolean, countsInstructions: boolean}} Data */
 /** @typedef {{fn: Fn, self: number, total: number}} Total */
 
 const NODE_FIELDS = 3;
@@ -148,7 +148,9 @@ class Profile {
 
 /** @param {Profile} base @param {number} before @param {Profile} profile @param {number} after */
 function noiseBetween(base, before, profile, after) {
-  return STANDARD_ERRORS_OF_A_CHANGE * Math.hypot(base.error(before), profile.error(after));
+  const ofSampling = STANDARD_ERRORS_OF_A_CHANGE * Math.hypot(base.error(before), profile.error(after));
+  // Each frame is taken to vary between runs as much as the whole does.
+  return Math.hypot(ofSampling, base.data.spread * before);
 }
 
 /** @param {number} time */

@@ -1,63 +1,94 @@
-#include "model/changes.h"
-#include "model/text.h"
+#include "report/markdown.h"
 #include "report/reports.h"
 
-#include <math.h>
+static const char *const outcome_names[] = {
+    [PASSED] = "passed", [REGRESSED] = "failed", [UNJUDGED] = "cannot judge"};
 
-static double percent_of(double amount, const struct summary *old)
-{
-    return 100 * amount / (double)(old->weight ?: old->unfiltered_weight ?: 1);
-}
-
-static void write_json(const struct report *report, const struct summary *old,
-                       const GPtrArray *changes)
+static void write_change(const struct report *report, const struct changes *changes,
+                         const struct change *change)
 {
     struct json *json = report->json;
 
+    json_weight(json, "old_self_", &report->summary, change->self[OLD]);
+    json_weight(json, "new_self_", &report->summary, change->self[NEW]);
+    json_weight(json, "old_total_", &report->summary, MAX(change->total[OLD], change->self[OLD]));
+    json_weight(json, "new_total_", &report->summary, MAX(change->total[NEW], change->self[NEW]));
+    json_real(json, "change_percent", changes_percent(changes, change->growth));
+    json_real(json, "noise_percent", changes_percent(changes, change->noise));
+    json_flag(json, "significant", change_is_real(change));
+}
+
+static void write_json(const struct report *report, const struct changes *changes,
+                       const struct verdict *verdict)
+{
+    const struct spread *spread = &changes->spread;
+    struct json *json = report->json;
+
+    json_summary(json, "old", &changes->summaries[OLD], spread->runs[OLD].profile);
+    json_summary(json, "new", &changes->summaries[NEW], spread->runs[NEW].profile);
+    json_open_object(json, "whole");
+    json_count(json, "old_runs", spread->runs[OLD].all->len);
+    json_count(json, "new_runs", spread->runs[NEW].all->len);
+    json_flag(json, "paired", spread->is_paired);
+    json_count(json, "pairs_left_out", 2 * (guint64)spread->trimmed);
+    write_change(report, changes, &changes->whole);
+    json_close(json);
+    if (verdict) {
+        json_text(json, "verdict", outcome_names[verdict->outcome]);
+        json_text(json, "reason", verdict->reason);
+    }
     json_open_array(json, "functions");
-    for (guint i = 0; i < report_rows(report, changes->len); i++) {
-        const struct change *change = g_ptr_array_index(changes, i);
+    for (guint i = 0; i < report_rows(report, changes->functions->len); i++) {
+        const struct change *change = changes_at(changes, i);
         json_open_object(json, NULL);
         json_text(json, "name", change->name);
         json_text(json, "module", change->module);
-        json_weight(json, "old_self_", &report->summary, change->self[OLD]);
-        json_weight(json, "new_self_", &report->summary, change->self[NEW]);
-        json_weight(json, "old_total_", &report->summary, change->total[OLD]);
-        json_weight(json, "new_total_", &report->summary, change->total[NEW]);
-        json_real(json, "change_percent", percent_of(change->growth, old));
-        json_real(json, "noise_percent", percent_of(change->noise, old));
-        json_flag(json, "significant", change_is_real(change));
+        write_change(report, changes, change);
         json_close(json);
     }
     json_close(json);
 }
 
-static void print_heading(const struct report *report, const struct summary *old)
+static void print_heading(const struct report *report, const struct changes *changes)
 {
-    const struct summary *new = &report->summary;
-    g_autofree char *before = summary_amount(&report->summary, old->weight);
-    g_autofree char *after = summary_amount(&report->summary, new->weight);
+    const struct change *whole = &changes->whole;
+    g_autofree char *before = summary_amount(&report->summary, whole->self[OLD]);
+    g_autofree char *after = summary_amount(&report->summary, whole->self[NEW]);
+    g_autofree char *runs = changes_describe_runs(changes);
+    g_autofree char *noise = g_strdup_printf(" ±%.1f", changes_percent(changes, whole->noise));
     g_autofree char *line =
-        g_strdup_printf("%s -> %s (%+.1f%%)", before, after,
-                        percent_of((double)new->weight - (double)old->weight, old));
+        g_strdup_printf("%s -> %s (%+.1f%%%s)", before, after,
+                        changes_percent(changes, whole->growth), runs ? noise : "");
+    g_autofree char *legend =
+        g_strdup_printf("%s; changes are shares of the old total; * is beyond %s.",
+                        report->summary.counts_instructions ? "Own instructions" : "Self time",
+                        runs ? "the spread between runs" : "sampling error");
 
     screen_line(&report->screen, STYLE_BOLD, line);
-    screen_line(
-        &report->screen, STYLE_PLAIN,
-        new->counts_instructions
-            ? "Own instructions; changes are shares of the old total; * is beyond sampling error."
-            : "Self time; changes are shares of the old total; * is beyond sampling error.");
+    if (runs)
+        screen_line(&report->screen, STYLE_PLAIN, runs);
+    screen_line(&report->screen, STYLE_PLAIN, legend);
     fputc('\n', report->screen.out);
 }
 
-static void print_table(const struct report *report, const struct summary *old,
-                        const GPtrArray *changes)
+/* Only with repeated runs, since scripts read the columns of a plain diff. */
+static void add_own_change(struct table *table, const struct change *change, enum style style)
 {
-    struct table *table = TABLE_NEW("", "change", "noise", "old", "new", "<function", "<module");
+    if (change->self[OLD])
+        table_add(table, style, "%+.1f%%", 100 * change->growth / (double)change->self[OLD]);
+    else
+        table_add(table, style, "new");
+}
+
+static void print_table(const struct report *report, const struct changes *changes)
+{
+    bool shows_own = changes_have_repeats(changes);
+    struct table *table = TABLE_NEW("", "change", "noise", "old", "new",
+                                    shows_own ? "of itself" : NULL, "<function", "<module");
     guint rows = 0;
 
-    for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = g_ptr_array_index(changes, i);
+    for (guint i = 0; i < changes->functions->len; i++) {
+        const struct change *change = changes_at(changes, i);
         enum style style = !change_is_real(change) ? STYLE_FAINT
                            : change->growth > 0    ? STYLE_RED
                                                    : STYLE_GREEN;
@@ -65,52 +96,39 @@ static void print_table(const struct report *report, const struct summary *old,
         if ((!change->self[OLD] && !change->self[NEW]) || (++rows > report->limit && report->limit))
             continue;
         table_add(table, style, "%s", change_is_real(change) ? "*" : "");
-        table_add(table, style, "%+.1f%%", percent_of(change->growth, old));
-        table_add(table, STYLE_FAINT, "±%.1f", percent_of(change->noise, old));
+        table_add(table, style, "%+.1f%%", changes_percent(changes, change->growth));
+        table_add(table, STYLE_FAINT, "±%.1f", changes_percent(changes, change->noise));
         table_add_weight(table, &report->summary, change->self[OLD]);
         table_add_weight(table, &report->summary, change->self[NEW]);
+        if (shows_own)
+            add_own_change(table, change, style);
         table_add(table, STYLE_FUNCTION, "%s", change->name);
         table_add(table, STYLE_FAINT, "%s", change->module);
     }
-    print_heading(report, old);
     table_print(table, &report->screen);
     report_omitted(report, rows);
 }
 
-static struct change change_of_whole(const struct summary *old, const struct summary *new)
+void report_diff(const struct changes *changes, const struct verdict *verdict, enum format format,
+                 guint limit)
 {
-    return (struct change){.name = "the total time",
-                           .growth = (double)new->weight - (double)old->weight,
-                           .noise =
-                               CHANGE_STANDARD_ERRORS *hypot(summary_time_error(old, old->weight),
-                                                             summary_time_error(new, new->weight))};
-}
+    const struct summary *new = &changes->summaries[NEW];
+    struct report report = {new->profile, *new, screen_of(stdout), NULL, limit};
 
-double report_diff(const struct profile *old, const struct profile *new, bool as_json, guint limit,
-                   const char **culprit)
-{
-    const struct summary before = summary_of(old);
-    struct report report = {new, summary_of(new), screen_of(stdout), NULL, limit};
-    g_autoptr(GPtrArray) changes = changes_between(old, new);
-    const struct change whole = change_of_whole(&before, &report.summary);
-    double worst = 0;
-
-    if (as_json) {
+    if (format == FORMAT_MARKDOWN)
+        report.screen = (struct screen){.out = stdout, .is_markdown = true};
+    if (format == FORMAT_MARKDOWN && verdict) {
+        printf("**gmonprof %s:** ", outcome_names[verdict->outcome]);
+        markdown_put_code(stdout, verdict->reason, false); /* it may hold a name */
+        fputs("\n\n", stdout);
+    }
+    if (format == FORMAT_JSON) {
         report.json = json_begin(report.screen.out, false);
-        json_summary(report.json, "old", &before, old);
-        json_summary(report.json, "new", &report.summary, new);
-        write_json(&report, &before, changes);
+        write_json(&report, changes, verdict);
     } else {
-        print_table(&report, &before, changes);
+        print_heading(&report, changes);
+        print_table(&report, changes);
     }
-    report_counted_changes(&report, old);
+    report_counted_changes(&report, changes->spread.runs);
     report_end(&report);
-    for (guint i = 0; i <= changes->len; i++) {
-        const struct change *change = i < changes->len ? g_ptr_array_index(changes, i) : &whole;
-        if (change_is_real(change) && change->growth > worst) {
-            worst = change->growth;
-            *culprit = change->name;
-        }
-    }
-    return percent_of(worst, &before);
 }

@@ -109,9 +109,10 @@ static void write_timings(struct json *json, const GArray *joined)
     json_close(json);
 }
 
-static void write_sentences(struct json *json, const struct profile *profile,
-                            const struct summary *summary, const GArray *timings)
+static void write_sentences(struct json *json, const struct summary *summary, const GArray *timings,
+                            const char *runs)
 {
+    const struct profile *profile = summary->profile;
     g_auto(GStrv) sentences = summary_describe(summary);
     g_autofree char *caution = timings_caution(timings);
 
@@ -122,6 +123,8 @@ static void write_sentences(struct json *json, const struct profile *profile,
         json_text(json, NULL, g_ptr_array_index(profile->warnings, i));
     if (caution)
         json_text(json, NULL, caution);
+    if (runs)
+        json_text(json, NULL, runs);
     json_close(json);
 }
 
@@ -138,10 +141,14 @@ static void write_threads(struct json *json, const GPtrArray *threads, bool name
     json_close(json);
 }
 
-/* `other` is the profile that it is compared with, or null. */
+/* `changes` is null unless the profile is that side of a comparison. */
 static void write_profile(struct json *json, const char *key, const struct profile *profile,
-                          const struct profile *other)
+                          const struct changes *changes, int side)
 {
+    const struct profile *other = changes ? changes->summaries[!side].profile : NULL;
+    const struct profile shown =
+        changes ? runs_mean_profile(&changes->spread.runs[side]) : *profile;
+    g_autofree char *runs = changes ? changes_describe_runs(changes) : NULL;
     const struct summary summary = summary_of(profile);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
@@ -154,12 +161,15 @@ static void write_profile(struct json *json, const char *key, const struct profi
     json_real(json, "unknownCallers", summary_unknown_callers(&summary));
     json_flag(json, "isExact", summary.is_exact);
     json_flag(json, "countsInstructions", summary.counts_instructions);
-    write_sentences(json, profile, &summary, timings);
+    json_real(json, "spread", runs ? changes_percent(changes, changes->whole.noise) / 100 : 0);
+    write_sentences(json, &summary, timings, runs);
     write_functions(json, profile, other);
     write_timings(json, timings);
-    write_nodes(json, profile, &(struct list){numbers, threads});
+    write_nodes(json, &shown, &(struct list){numbers, threads});
     write_threads(json, threads, summary.processes > 1);
     json_close(json);
+    if (changes)
+        g_array_unref(shown.nodes);
 }
 
 void report_html(const struct profile *profile, const struct profile *base, FILE *out)
@@ -167,9 +177,10 @@ void report_html(const struct profile *profile, const struct profile *base, FILE
     fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
             page_markup, page_style);
     struct json *json = json_begin(out, true);
-    write_profile(json, "profile", profile, base);
+    g_autoptr(Changes) changes = base ? changes_between(base, profile) : NULL;
+    write_profile(json, "profile", profile, changes, NEW);
     if (base)
-        write_profile(json, "base", base, profile);
+        write_profile(json, "base", base, changes, OLD);
     json_end(json);
     fprintf(out, "</script>\n<script>\n\"use strict\";\n%s%s%s%s</script>\n", page_model,
             page_flame, page_table, page_main);

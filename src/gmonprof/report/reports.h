@@ -5,8 +5,11 @@
 #include "model/excerpt.h"
 #include "model/totals.h"
 #include "model/tree.h"
+#include "model/verdict.h"
 #include "report/json_fields.h"
 #include "report/table.h"
+
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_MARKDOWN };
 
 struct report {
     const struct profile *profile;
@@ -35,7 +38,7 @@ void report_spikes(const struct report *report, const struct excerpt *excerpt, b
 void report_slow_passes(const struct report *report, const struct excerpt *excerpt);
 
 /* The part of a diff that is about calls and timings, if either side has any. */
-void report_counted_changes(const struct report *report, const struct profile *old);
+void report_counted_changes(const struct report *report, const struct runs runs[2]);
 /* Its file and line, or else its module. To g_free. */
 char *report_timing_place(const struct timing *timing);
 void report_callers(const struct report *report, const struct function *function);
@@ -44,10 +47,9 @@ void report_callers(const struct report *report, const struct function *function
 void report_annotated(const struct report *report, const struct function *function,
                       const char *const *roots);
 
-/* Returns the largest growth beyond sampling error, of the whole or of a function's self time, as
- * a percentage of the old total. `culprit` becomes its name. */
-double report_diff(const struct profile *old, const struct profile *new, bool as_json, guint limit,
-                   const char **culprit);
+/* `verdict` is null if there is no threshold. */
+void report_diff(const struct changes *changes, const struct verdict *verdict, enum format format,
+                 guint limit);
 
 void report_html(const struct profile *profile, const struct profile *base, FILE *out);
 

@@ -26,6 +26,7 @@ struct screen {
     guint height;
     guint indentation; /* of folded lines */
     bool has_colour;
+    bool is_markdown;
 };
 
 /* Width and colour are for terminals only. NO_COLOR and COLUMNS are obeyed. */

@@ -2,13 +2,14 @@
 
 #include "model/brevity.h"
 #include "model/text.h"
+#include "report/markdown.h"
 
 #include <string.h>
 
 #define GAP "  "
 #define ELLIPSIS ".."
 
-enum { WIDEST_PADDING = 72 };
+enum { WIDEST_PADDING = 72, WIDEST_IN_MARKDOWN = 200 };
 
 struct cell {
     const char *text;
@@ -175,7 +176,35 @@ static guint columns_that_fit(const struct table *table, guint limit)
     return count;
 }
 
-void table_print(struct table *table, const struct screen *screen)
+static void print_markdown_cell(const struct table *table, guint index, FILE *out)
+{
+    const struct cell *cell = &g_array_index(table->cells, struct cell, index);
+    g_autofree char *brief = cell->style == STYLE_FUNCTION
+                                 ? brevity_fit(cell->text, WIDEST_IN_MARKDOWN, screen_width_of)
+                                 : NULL;
+
+    fputs("| ", out);
+    if (index >= table->columns->len && column_of(table, index)->is_text)
+        markdown_put_code(out, brief ?: cell->text, true);
+    else
+        fputs(g_str_equal(cell->text, "*") ? "\\*" : cell->text, out);
+    fputc(' ', out);
+}
+
+static void print_markdown(const struct table *table, FILE *out)
+{
+    for (guint row = 0; row < table->cells->len; row += table->columns->len) {
+        for (guint i = 0; i < table->columns->len; i++)
+            print_markdown_cell(table, row + i, out);
+        fputs("|\n", out);
+        for (guint i = 0; !row && i < table->columns->len; i++)
+            fputs(column_of(table, i)->is_text ? "|:--" : "|--:", out);
+        fputs(row ? "" : "|\n", out);
+    }
+    fputc('\n', out);
+}
+
+static void print_aligned(struct table *table, const struct screen *screen)
 {
     choose_widths(table, screen->width);
     guint shown = columns_that_fit(table, screen->width);
@@ -186,6 +215,14 @@ void table_print(struct table *table, const struct screen *screen)
                    (guint)strlen(GAP);
         fputc('\n', screen->out);
     }
+}
+
+void table_print(struct table *table, const struct screen *screen)
+{
+    if (screen->is_markdown)
+        print_markdown(table, screen->out);
+    else
+        print_aligned(table, screen);
     g_ptr_array_unref(table->columns);
     g_array_unref(table->cells);
     g_string_chunk_free(table->texts);

@@ -112,8 +112,8 @@ void report_timings(const struct report *report)
 struct comparison {
     const char *kind;
     const char *name;
-    guint64 calls[2];
-    guint64 total[2];
+    double calls[2];
+    double total[2];
 };
 
 static struct comparison *find_comparison(GHashTable *by_name, GPtrArray *rows, const char *kind,
@@ -130,26 +130,31 @@ static struct comparison *find_comparison(GHashTable *by_name, GPtrArray *rows, 
     return row;
 }
 
-static void add_side(GHashTable *by_name, GPtrArray *rows, const struct profile *profile, int side)
+/* A function has only the sum of its calls, so those are shared out evenly among the runs. */
+static void add_side(GHashTable *by_name, GPtrArray *rows, const struct runs *runs, int side)
 {
+    const struct profile *profile = runs->profile;
+
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
         if (function->calls)
             find_comparison(by_name, rows, "function", function->name)->calls[side] +=
-                function->calls;
+                (double)function->calls * runs->jobs / runs->all->len;
     }
     for (guint i = 0; i < profile->timings->len; i++) {
         const struct timing *timing = &g_array_index(profile->timings, struct timing, i);
         struct comparison *row =
             find_comparison(by_name, rows, timing_kind_name(timing), timing_function(timing)->name);
-        row->calls[side] += timing->kind == GMON_COUNTER_FUNCTION ? 0 : timing->calls;
-        row->total[side] += timing->total;
+        double share = runs_share_of(runs, timing->process);
+        row->calls[side] +=
+            timing->kind == GMON_COUNTER_FUNCTION ? 0 : (double)timing->calls * share;
+        row->total[side] += (double)timing->total * share;
     }
 }
 
-static guint64 gap(const guint64 sides[2])
+static double gap(const double sides[2])
 {
-    return MAX(sides[0], sides[1]) - MIN(sides[0], sides[1]);
+    return ABS(sides[NEW] - sides[OLD]);
 }
 
 static int most_changed_first(gconstpointer first, gconstpointer second)
@@ -167,28 +172,28 @@ static void show_comparison(struct json *json, struct table *table, const struct
         json_open_object(json, NULL);
         json_text(json, "kind", row->kind);
         json_text(json, "name", row->name);
-        json_count(json, "old_calls", row->calls[0]);
-        json_count(json, "new_calls", row->calls[1]);
-        json_seconds(json, "old_total_seconds", (double)row->total[0]);
-        json_seconds(json, "new_total_seconds", (double)row->total[1]);
+        json_count(json, "old_calls", (guint64)(row->calls[OLD] + 0.5));
+        json_count(json, "new_calls", (guint64)(row->calls[NEW] + 0.5));
+        json_seconds(json, "old_total_seconds", row->total[OLD]);
+        json_seconds(json, "new_total_seconds", row->total[NEW]);
         json_close(json);
         return;
     }
-    table_add_count(table, row->calls[0]);
-    table_add_count(table, row->calls[1]);
-    table_add_time(table, (double)row->total[0]);
-    table_add_time(table, (double)row->total[1]);
+    table_add_count(table, (guint64)(row->calls[OLD] + 0.5));
+    table_add_count(table, (guint64)(row->calls[NEW] + 0.5));
+    table_add_time(table, row->total[OLD]);
+    table_add_time(table, row->total[NEW]);
     table_add(table, STYLE_PLAIN, "%s", row->name);
     table_add(table, STYLE_FAINT, "%s", row->kind);
 }
 
-void report_counted_changes(const struct report *report, const struct profile *old)
+void report_counted_changes(const struct report *report, const struct runs runs[2])
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) changes = g_ptr_array_new();
 
-    add_side(by_name, changes, old, 0);
-    add_side(by_name, changes, report->profile, 1);
+    add_side(by_name, changes, &runs[OLD], OLD);
+    add_side(by_name, changes, &runs[NEW], NEW);
     if (!changes->len)
         return;
     g_ptr_array_sort(changes, most_changed_first);

@@ -90,6 +90,14 @@ struct binary *binary_open(const char *path, const char *sysroot, GError **error
     return binary;
 }
 
+struct binary *binary_open_held(const char *path, int descriptor, const char *sysroot)
+{
+    g_autofree char *key = g_strdup_printf("held as %d", descriptor);
+
+    return find_opened(key)
+               ?: open_descriptor(key, path, fcntl(descriptor, F_DUPFD_CLOEXEC, 0), sysroot);
+}
+
 struct binary *binary_open_image(const struct module *module)
 {
     const guint8 *image = (const guint8 *)module->record->path + module->record->path_size;
@@ -142,6 +150,8 @@ const struct range *binary_find_symbol(struct binary *binary, guint64 address)
 {
     if (!binary->symbols) {
         binary->symbols = ranges_new();
+        binary->foldable = g_hash_table_new(NULL, NULL);
+        binary->folded = g_hash_table_new(NULL, NULL);
         elf_add_symbols(binary, binary->symbols);
         elf_add_stubs(binary, binary->symbols);
         ranges_sort(binary->symbols);

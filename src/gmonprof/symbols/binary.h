@@ -21,7 +21,12 @@ struct binary {
     Dwfl_Module *module;
     Elf *elf;
     GArray *overlays;
-    GArray *symbols; /* made on first use, like the rest */
+    GArray *symbols;      /* made on first use, like the rest */
+    GHashTable *foldable; /* the names of those that may have been folded */
+    GHashTable *folded;   /* their lists, by symbol */
+    GArray *linked;
+    struct names names;
+    const char *debug_trouble;
     GArray *unwind_ranges;
     GHashTable *leaves;
     struct debug_index *debug_index;
@@ -29,6 +34,9 @@ struct binary {
 };
 
 struct binary *binary_open(const char *path, const char *sysroot, GError **error);
+
+/* Null if it is not an ELF file. The descriptor stays the caller's, and must stay open. */
+struct binary *binary_open_held(const char *path, int descriptor, const char *sysroot);
 
 /* For an image that a recording holds, or null. */
 struct binary *binary_open_image(const struct module *module);

@@ -2,6 +2,8 @@
  * does not write. So units, and then their functions, are indexed here. */
 #include "symbols/debug_info.h"
 
+#include "symbols/debug_trouble.h"
+#include "symbols/demangle.h"
 #include "symbols/qualify.h"
 
 #include <dwarf.h>
@@ -12,7 +14,8 @@ struct unit {
     Dwarf_Die die;
     Dwarf_Die contents; /* in a .dwo file, for split DWARF */
     GArray *functions;
-    GArray *definitions;      /* of all its functions, whether or not they have code */
+    GArray *definitions; /* of all its functions, whether or not they have code */
+    bool lacks_contents;
     Dwarf_Addr discarded_end; /* of the code that the linker threw away, and left at address 0 */
 };
 
@@ -21,6 +24,7 @@ struct debug_index {
     GArray *units;
     GPtrArray *allocations;
     GHashTable *local_names; /* by declaration */
+    bool is_in_cplusplus;    /* the unit that is being asked about */
 };
 
 static void *keep(struct debug_index *index, const void *value, gsize size)
@@ -56,12 +60,14 @@ static struct debug_index *index_units(struct binary *binary)
     index->local_names = g_hash_table_new(NULL, NULL);
     for (Dwarf_CU *at = NULL;
          dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.die, &unit.contents) == 0;) {
+        unit.lacks_contents = type == DW_UT_skeleton && !unit.contents.addr;
         if (type != DW_UT_skeleton || !unit.contents.addr)
             unit.contents = unit.die;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_ranges(index, index->units, &unit.die, &unit, sizeof unit, 0);
     }
     ranges_sort(index->units);
+    binary->debug_trouble = debug_trouble_of_file(binary, dwarf);
     return index;
 }
 
@@ -132,11 +138,6 @@ static const char *read_file(Dwarf_Die *die, unsigned name)
     return absolute_path(&unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-static bool is_mangled(const char *symbol)
-{
-    return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
-}
-
 /* An inlined copy must have the name of the function's own code, if there is any. */
 static void name_local_functions(struct binary *binary, const GArray *functions)
 {
@@ -148,19 +149,23 @@ static void name_local_functions(struct binary *binary, const GArray *functions)
                 ? binary_find_symbol(binary, code->start + binary->debug_index->bias)
                 : NULL;
 
-        if (symbol && is_mangled(symbol->value))
+        if (symbol && symbol_is_mangled(symbol->value))
             g_hash_table_insert(binary->debug_index->local_names,
                                 qualify_find_declaration(die).addr, (gpointer)symbol->value);
     }
 }
 
-static bool is_cplusplus(Dwarf_Die *die)
+/* dwz moves what units share to one that has no language. */
+static bool is_cplusplus(const struct debug_index *index, Dwarf_Die *die)
 {
+    enum { CPLUSPLUS_17 = 0x2a, CPLUSPLUS_20 = 0x2b };
     Dwarf_Die unit;
     int language = dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL));
 
-    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
-           language == DW_LANG_C_plus_plus_14;
+    return language <= 0 ? index->is_in_cplusplus
+                         : language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+                               language == DW_LANG_C_plus_plus_14 || language == CPLUSPLUS_17 ||
+                               language == CPLUSPLUS_20;
 }
 
 static const char *find_local_name(struct debug_index *index, Dwarf_Die *die)
@@ -168,14 +173,14 @@ static const char *find_local_name(struct debug_index *index, Dwarf_Die *die)
     Dwarf_Die declaration = qualify_find_declaration(*die);
     char *name = g_hash_table_lookup(index->local_names, declaration.addr);
 
-    if (name || !dwarf_diename(&declaration) || !is_cplusplus(&declaration))
+    if (name || !dwarf_diename(&declaration) || !is_cplusplus(index, &declaration))
         return name ?: dwarf_diename(die);
     name = qualify_name(&declaration);
     g_hash_table_insert(index->local_names, declaration.addr, name);
     return name;
 }
 
-static struct debug_frame describe_function(struct debug_index *index, Dwarf_Die *die)
+static struct named_frame describe_function(struct debug_index *index, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     const char *symbol =
@@ -183,12 +188,12 @@ static struct debug_frame describe_function(struct debug_index *index, Dwarf_Die
             ?: dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
 
     /* In C a linkage name is only an assembler alias, such as glibc's __GI_ ones. */
-    if (!is_mangled(symbol))
+    if (!symbol_is_mangled(symbol))
         symbol = find_local_name(index, die) ?: symbol;
-    return (struct debug_frame){.symbol = symbol,
+    return (struct named_frame){.symbol = symbol,
                                 .declared_file = read_file(die, DW_AT_decl_file),
                                 .declared_line = read_number(die, DW_AT_decl_line),
-                                .is_cplusplus = is_cplusplus(die),
+                                .is_cplusplus = is_cplusplus(index, die),
                                 .is_external = dwarf_hasattr_integrate(die, DW_AT_external)};
 }
 
@@ -209,9 +214,9 @@ static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
     return false;
 }
 
-static struct debug_frame *last_frame(GArray *frames)
+static struct named_frame *last_frame(GArray *frames)
 {
-    return &g_array_index(frames, struct debug_frame, frames->len - 1);
+    return &g_array_index(frames, struct named_frame, frames->len - 1);
 }
 
 static void add_inlined(struct debug_index *index, GArray *frames, Dwarf_Die scope,
@@ -220,14 +225,14 @@ static void add_inlined(struct debug_index *index, GArray *frames, Dwarf_Die sco
     for (guint depth = 0; depth < DEEPEST_NESTING && enter_scope(&scope, address); depth++) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;
-        struct debug_frame frame = describe_function(index, &scope);
+        struct named_frame frame = describe_function(index, &scope);
         last_frame(frames)->file = read_file(&scope, DW_AT_call_file);
         last_frame(frames)->line = read_number(&scope, DW_AT_call_line);
         g_array_append_val(frames, frame);
     }
 }
 
-static guint find_next_definition(const struct unit *unit, const struct debug_frame *frame)
+static guint find_next_definition(const struct unit *unit, const struct named_frame *frame)
 {
     guint next = G_MAXUINT;
 
@@ -243,7 +248,7 @@ static guint find_next_definition(const struct unit *unit, const struct debug_fr
 
 /* libdw sorts the rows of discarded code in among the live ones, so there only those that are
  * within the function's own source count. */
-static Dwarf_Line *find_row_among_discarded(struct unit *unit, const struct debug_frame *frame,
+static Dwarf_Line *find_row_among_discarded(struct unit *unit, const struct named_frame *frame,
                                             Dwarf_Addr address)
 {
     guint end = find_next_definition(unit, frame);
@@ -278,6 +283,10 @@ void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
     if (!range)
         return;
     struct unit *unit = (struct unit *)range->value;
+    binary->debug_index->is_in_cplusplus = false;
+    binary->debug_index->is_in_cplusplus = is_cplusplus(binary->debug_index, &unit->contents);
+    if (unit->lacks_contents && !binary->debug_trouble)
+        binary->debug_trouble = debug_trouble_of_skeleton(binary, &unit->die);
     if (!unit->functions) {
         unit->functions = ranges_new();
         unit->definitions = g_array_new(false, false, sizeof(Dwarf_Die));
@@ -286,9 +295,9 @@ void debug_info_find(struct binary *binary, guint64 address, GArray *frames)
         name_local_functions(binary, unit->functions);
     }
     range = ranges_find(unit->functions, address);
-    struct debug_frame outermost =
+    struct named_frame outermost =
         range ? describe_function(binary->debug_index, (Dwarf_Die *)range->value)
-              : (struct debug_frame){0};
+              : (struct named_frame){0};
     g_array_append_val(frames, outermost);
     if (range)
         add_inlined(binary->debug_index, frames, *(const Dwarf_Die *)range->value, address);

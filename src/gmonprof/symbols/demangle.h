@@ -8,7 +8,12 @@
  * .isra.0. To g_free. */
 char *symbol_fold(const char *symbol);
 
-/* Demangles C++ and Rust. To g_free. */
+static inline bool symbol_is_mangled(const char *symbol)
+{
+    return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* Demangles C++ and Rust. A name that takes too long stays as it is. To g_free. */
 char *symbol_demangle(const char *symbol, bool with_parameters);
 
 #endif

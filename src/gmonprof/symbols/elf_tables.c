@@ -1,5 +1,6 @@
 #include "symbols/elf_tables.h"
 
+#include "symbols/folding.h"
 #include "symbols/overlays.h"
 
 #include <dwarf.h>
@@ -135,6 +136,7 @@ void elf_add_symbols(struct binary *binary, GArray *ranges)
     g_autoptr(GArray) sizeless = g_array_new(false, false, sizeof(struct code_symbol));
     g_autoptr(GArray) starts = ranges_new();
     bool has_underscores = has_leading_underscores(binary);
+    bool has_versions = elf_find_section(binary->elf, ".gnu.version_d", &(GElf_Shdr){0});
 
     for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
         struct code_symbol symbol = {0};
@@ -144,6 +146,8 @@ void elf_add_symbols(struct binary *binary, GArray *ranges)
         symbol.name += has_underscores && symbol.name[0] == '_';
         if (binary->machine == EM_ARM)
             symbol.start &= ~(guint64)1; /* the Thumb bit */
+        if (folding_is_candidate(symbol.name, &symbol.entry, has_versions))
+            g_hash_table_add(binary->foldable, (gpointer)symbol.name);
         ranges_add(starts, symbol.start, symbol.start + 1, 0, NULL);
         if (symbol.entry.st_size)
             ranges_add(ranges, symbol.start, symbol.start + symbol.entry.st_size,

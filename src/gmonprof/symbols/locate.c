@@ -9,22 +9,10 @@ static bool matches(const struct module *module, const struct binary *binary, bo
 
     if (module->build_id[0])
         return !strcmp(module->build_id, binary->build_id);
-    if (!record->file_size)
-        return true;
+    if (!record->file_size) /* with a time, the file that ran had left its path */
+        return was_named || !record->file_time;
     return record->file_size == binary->file_size &&
            (was_named || record->file_time == binary->file_time);
-}
-
-static void warn_of_loss(struct profile *profile, const struct module *module, const char *cause)
-{
-    g_autofree char *identity =
-        module->build_id[0] ? g_strdup_printf(" (build id %s)", module->build_id) : g_strdup("");
-
-    profile_warn(profile,
-                 "%s, so %s is shown by address. Pass the file that ran%s with --exe FILE or "
-                 "--sysroot DIR, copy it beside the recording, install that version of its "
-                 "package, or set DEBUGINFOD_URLS",
-                 cause, module->name, identity);
 }
 
 static struct binary *try_named(struct profile *profile, const struct module *module,
@@ -32,12 +20,12 @@ static struct binary *try_named(struct profile *profile, const struct module *mo
 {
     struct binary *binary =
         options->program ? binary_open(options->program, options->sysroot, NULL) : NULL;
-    bool is_candidate =
-        module->record->is_program || module->build_id[0] || module->record->file_size;
+    g_autofree char *name = binary ? g_path_get_basename(binary->path) : NULL;
+    bool is_candidate = module->record->is_program || module->build_id[0] ||
+                        module->record->file_size || !g_strcmp0(name, module->name);
 
     if (binary && is_candidate && matches(module, binary, true))
         return binary;
-    g_autofree char *name = binary ? g_path_get_basename(binary->path) : NULL;
     if (binary && (!strcmp(name, module->name) ||
                    (module->record->is_program && profile->processes->len == 1)))
         profile_warn(profile, "%s is not the build of %s that ran; not using it", options->program,
@@ -45,8 +33,40 @@ static struct binary *try_named(struct profile *profile, const struct module *mo
     return NULL;
 }
 
+static bool has_identity(const struct module *module)
+{
+    return module->build_id[0] || module->record->file_size;
+}
+
+static struct binary *try_held(const struct module *module, const struct symbol_options *options)
+{
+    for (guint i = 0; options->held_files && i < options->held_files->len; i++) {
+        const struct held_file *held = &g_array_index(options->held_files, struct held_file, i);
+        struct binary *binary = binary_open_held(held->path, held->descriptor, options->sysroot);
+        if (binary && matches(module, binary, false))
+            return binary;
+    }
+    return NULL;
+}
+
+/* A program that was started in a chroot or a container left its recording somewhere under that. */
+static struct binary *try_roots_above(const char *directory, const struct module *module,
+                                      const char *sysroot)
+{
+    g_autofree char *root = g_canonicalize_filename(directory, NULL);
+
+    for (char *end = root + strlen(root); end > root; end = strrchr(root, '/')) {
+        *end = '\0';
+        g_autofree char *path = g_build_filename(root, module->path, NULL);
+        struct binary *binary = binary_open(path, sysroot, NULL);
+        if (binary && matches(module, binary, false))
+            return binary;
+    }
+    return NULL;
+}
+
 struct binary *locate_binary(struct profile *profile, const struct module *module,
-                             const struct symbol_options *options)
+                             const struct symbol_options *options, GError **cause)
 {
     if (module->record->image_size)
         return binary_open_image(module);
@@ -57,20 +77,18 @@ struct binary *locate_binary(struct profile *profile, const struct module *modul
     g_autofree char *rooted =
         options->sysroot ? g_build_filename(options->sysroot, module->path, NULL) : NULL;
     const char *const paths[] = {rooted, module->path, beside};
-    g_autoptr(GError) cause = NULL;
     struct binary *binary = try_named(profile, module, options);
 
     for (gsize i = 0; !binary && i < G_N_ELEMENTS(paths); i++) {
-        binary = paths[i] ? binary_open(paths[i], options->sysroot, cause ? NULL : &cause) : NULL;
+        binary = paths[i] ? binary_open(paths[i], options->sysroot, *cause ? NULL : cause) : NULL;
         if (binary && !matches(module, binary, paths[i] == rooted)) {
-            g_clear_error(&cause);
-            (void)FAIL(&cause, "%s was rebuilt or replaced after the recording", paths[i]);
+            g_clear_error(cause);
+            (void)FAIL(cause, "%s was rebuilt or replaced after it was loaded", paths[i]);
             binary = NULL;
         }
     }
+    if (!binary && has_identity(module))
+        binary = try_held(module, options) ?: try_roots_above(directory, module, options->sysroot);
     binary = binary ?: binary_open_by_build_id(module, options->sysroot);
-    if (binary && matches(module, binary, true))
-        return binary;
-    warn_of_loss(profile, module, cause ? cause->message : module->path);
-    return NULL;
+    return binary && matches(module, binary, true) ? binary : NULL;
 }

@@ -5,8 +5,8 @@
 #include "symbols/binary.h"
 #include "symbols/symbolize.h"
 
-/* Null, with a warning that says what to do, if it is nowhere to be found. */
+/* Null if it is nowhere to be found. `cause` may be set either way. */
 struct binary *locate_binary(struct profile *profile, const struct module *module,
-                             const struct symbol_options *options);
+                             const struct symbol_options *options, GError **cause);
 
 #endif

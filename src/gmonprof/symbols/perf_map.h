@@ -4,7 +4,11 @@
 
 #include "model/profile.h"
 
-/* Sorted ranges with names as values. Empty if there is no map beside the recording or in /tmp. */
+/* Sorted ranges with names as values, from the maps of the process and of those that it was forked
+ * from. Each is beside the recording or in /tmp. */
 GArray *perf_map_read(struct profile *profile, const struct process *process);
+
+/* The same, from the text of one. */
+GArray *perf_map_parse(struct profile *profile, const char *text);
 
 #endif

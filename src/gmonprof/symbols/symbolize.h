@@ -4,13 +4,20 @@
 
 #include "model/profile.h"
 
+/* A binary that was opened while it ran, and may be gone from its path. */
+struct held_file {
+    char *path;
+    int descriptor;
+};
+
 struct symbol_options {
     char *program; /* used in place of a recorded file that it matches */
     char *sysroot;
     gboolean no_inline;
+    const GArray *held_files; /* or null */
 };
 
-/* A binary that is missing or has changed gives a warning, and its code is shown by address. */
+/* Code whose names are nowhere to be found is shown by address, with a warning. */
 bool symbolize(struct profile *profile, const struct symbol_options *options, GError **error);
 
 #endif

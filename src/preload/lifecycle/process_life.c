@@ -5,6 +5,7 @@
 #include "os/settings.h"
 #include "os/shared_lock.h"
 #include "process/run.h"
+#include "recording/ancestors.h"
 #include "recording/cpu_totals.h"
 #include "recording/file_writer.h"
 #include "recording/pause.h"
@@ -14,6 +15,8 @@
 #include "sample/estimate.h"
 #include "sample/sampler.h"
 #include "source/chooser.h"
+#include "unwind/loaded_file.h"
+#include "unwind/module_files.h"
 #include "unwind/modules.h"
 #include "unwind/stepper.h"
 
@@ -96,6 +99,8 @@ bool life_finish(void)
         if (arena) {
             shared_lock_take(); /* another thread may be writing in gmon_stop */
             cpu_totals_update();
+            if (gmon_arena_header(arena)->has_samples)
+                module_files_check_all(arena);
             if (is_worth_keeping(arena))
                 write_files(arena);
             if (all_threads_stopped)
@@ -195,6 +200,25 @@ void life_open_recording(void)
     sys_restore_signals(mask);
 }
 
+bool life_before_chroot(void)
+{
+    if (stage != RUNNING || !run_is_this_process())
+        return false;
+    life_open_recording();
+    signal_bits mask = sys_block_signals();
+    if (storage_arena()) /* while /proc can still say where it is */
+        modules_place_program(storage_arena());
+    loaded_file_before_chroot();
+    sys_restore_signals(mask);
+    return true;
+}
+
+void life_before_dlclose(const void *handle)
+{
+    if (stage == RUNNING && storage_arena() && run_is_this_process())
+        module_files_before_dlclose(handle, storage_arena());
+}
+
 static void forget_recording(void)
 {
     shared_lock_forget();
@@ -234,6 +258,7 @@ void life_enter_child(void)
         return;
     signal_bits mask = sys_block_signals();
     gate_reset(&life_thread_gate);
+    ancestors_add_parent(storage_names()->directory);
     run_enter_child();
     forget_recording();
     forget_other_threads();

@@ -36,6 +36,10 @@ void life_stand_down(void);
  * anything that could make that fail, or race with another thread for a descriptor. */
 void life_open_recording(void);
 
+/* False if the new root is no concern of ours. */
+bool life_before_chroot(void);
+void life_before_dlclose(const void *handle);
+
 /* Around any fork: the first, and then one of the others. */
 void life_before_fork(void);
 void life_after_fork(void);

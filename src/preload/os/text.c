@@ -26,16 +26,20 @@ const char *text_number(struct digits *digits, uint64_t value, unsigned base)
     return first;
 }
 
+bool text_starts_with(const char *text, const char *prefix)
+{
+    while (*prefix && *prefix == *text)
+        prefix++, text++;
+    return !*prefix;
+}
+
 char *text_find_variable(char *const *environment, const char *name)
 {
-    for (char *const *entry = environment; entry && *entry; entry++) {
-        size_t same = 0;
+    size_t length = strlen(name);
 
-        while (name[same] && name[same] == (*entry)[same])
-            same++;
-        if (!name[same] && (*entry)[same] == '=')
-            return (*entry)[same + 1] ? *entry + same + 1 : NULL;
-    }
+    for (char *const *entry = environment; entry && *entry; entry++)
+        if (text_starts_with(*entry, name) && (*entry)[length] == '=')
+            return (*entry)[length + 1] ? *entry + length + 1 : NULL;
     return NULL;
 }
 

@@ -24,6 +24,8 @@ const char *text_number(struct digits *digits, uint64_t value, unsigned base);
 #define DECIMAL(value) text_number(&(struct digits){{0}}, (uint64_t)(value), 10)
 #define HEX(value) text_number(&(struct digits){{0}}, (uint64_t)(value), 16)
 
+bool text_starts_with(const char *text, const char *prefix);
+
 /* The value of the first NAME=VALUE with that name. Null if there is none, or it is empty. */
 char *text_find_variable(char *const *environment, const char *name);
 

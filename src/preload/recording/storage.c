@@ -6,6 +6,7 @@
 #include "os/system_calls.h"
 #include "process/run.h"
 #include "publish.h"
+#include "recording/ancestors.h"
 #include "recording/mapped_file.h"
 
 #include <sys/resource.h>
@@ -132,6 +133,7 @@ static bool create(void)
         file_names_assume_plain(&names);
     gmon_recording_add_note(&file.arena, GMON_NOTE_COMMAND, run.command);
     gmon_recording_add_note(&file.arena, GMON_NOTE_HOST, names.host);
+    ancestors_write(&file.arena);
     return true;
 }
 

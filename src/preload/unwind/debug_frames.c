@@ -1,9 +1,8 @@
 #include "unwind/debug_frames.h"
 
 #include "os/system_calls.h"
+#include "unwind/loaded_file.h"
 #include "unwind/modules.h"
-
-#include <fcntl.h>
 
 #include "os/signal_safe.h"
 
@@ -79,17 +78,17 @@ static bool make_index(struct section *section, const struct loaded_elf *image)
     return true;
 }
 
-static const Elf64_Shdr *find_in_file(struct memory *memory, const uint8_t *file, size_t size)
+static const Elf64_Shdr *find_in_file(struct memory *memory, struct file_view view)
 {
     static const char name[] = ".debug_frame";
+    const uint8_t *file = view.bytes;
     const Elf64_Ehdr *header = (const void *)file;
-    const Elf64_Shdr *all = (const void *)(file + header->e_shoff);
+    size_t size = view.size;
+    size_t count = 0;
+    const Elf64_Shdr *all = loaded_file_sections(view, memory, &count);
 
-    if (!holds(size, header->e_shoff, header->e_shnum * sizeof *all) ||
-        header->e_shoff % _Alignof(Elf64_Shdr) || header->e_shstrndx >= header->e_shnum ||
-        !memory_is_readable(memory, (uintptr_t)all, header->e_shnum * sizeof *all))
-        return NULL;
-    for (const Elf64_Shdr *one = all; one < all + header->e_shnum; one++) {
+    for (size_t i = 0; i < count; i++) {
+        const Elf64_Shdr *one = &all[i];
         uint64_t name_at = all[header->e_shstrndx].sh_offset + one->sh_name;
         if (one->sh_type == SHT_PROGBITS && !(one->sh_flags & SHF_COMPRESSED) &&
             one->sh_size < UINT32_MAX && holds(size, one->sh_offset, one->sh_size) &&
@@ -101,14 +100,13 @@ static const Elf64_Shdr *find_in_file(struct memory *memory, const uint8_t *file
     return NULL;
 }
 
-static const struct section *copy_section(const struct loaded_elf *image, const uint8_t *file,
-                                          size_t size)
+static const struct section *copy_section(const struct loaded_elf *image, struct memory *memory,
+                                          struct file_view view)
 {
-    struct memory memory = {0};
-    const Elf64_Shdr *found =
-        loaded_elf_is_from(image, &memory, file, size) ? find_in_file(&memory, file, size) : NULL;
+    const uint8_t *file = view.bytes;
+    const Elf64_Shdr *found = find_in_file(memory, view);
 
-    if (!found || !memory_is_readable(&memory, (uintptr_t)file + found->sh_offset, found->sh_size))
+    if (!found || !memory_is_readable(memory, (uintptr_t)file + found->sh_offset, found->sh_size))
         return &no_section;
     struct section *section = sys_allocate(sizeof *section + found->sh_size);
     if (!section)
@@ -118,22 +116,16 @@ static const struct section *copy_section(const struct loaded_elf *image, const 
     return make_index(section, image) ? section : &no_section;
 }
 
-static const struct section *load_section(const struct loaded_elf *image, struct memory *memory)
+static const struct section *load_section(const struct loaded_elf *image)
 {
     static char path[PATH_MAX];
-    const struct section *section = &no_section;
-    size_t size = 0;
+    struct memory memory = {0};
+    struct file_view view = loaded_file_find(image, &memory, path) == FILE_IS_THERE
+                                ? loaded_file_map(image, &memory, path)
+                                : loaded_file_map_gone(image, &memory);
+    const struct section *section = copy_section(image, &memory, view);
 
-    loaded_elf_find_path(image, memory, path);
-    long descriptor = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return section;
-    long file = sys_map_whole(descriptor, &size);
-    SYS(close, descriptor);
-    if (file > 0) {
-        section = copy_section(image, (const uint8_t *)file, size);
-        SYS(munmap, file, size);
-    }
+    loaded_file_unmap(view);
     return section;
 }
 
@@ -192,7 +184,7 @@ const struct index_entry *debug_frames_find(struct memory *memory, uintptr_t pc)
         return NULL;
     const struct section **section = &sections[module->number];
     if (!*section)
-        *section = load_section(&module->image, memory);
+        *section = load_section(&module->image);
     size_t offset = find_record(*section, pc - module->image.bias, &record);
     size_t at = offset ? copy_common(*section, record.common, copy.records) : 0;
     if (!at || record.length > LARGEST_COPY - at - sizeof record.length)

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 
 static long open_path(struct library_file *file, const char *path)
 {

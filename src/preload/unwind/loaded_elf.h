@@ -9,7 +9,6 @@
 #include "format.h"
 #include "os/checked_memory.h"
 
-#include <limits.h>
 #include <link.h>
 
 struct loaded_elf {
@@ -27,15 +26,21 @@ bool loaded_elf_find(uintptr_t address, struct loaded_elf *image);
 
 void loaded_elf_find_build_id(struct loaded_elf *image, struct memory *memory);
 
-void loaded_elf_find_path(const struct loaded_elf *image, struct memory *memory,
-                          char path[PATH_MAX]);
+static inline bool loaded_elf_is_program(const struct loaded_elf *image)
+{
+    return !image->link_map->l_name[0];
+}
+
+/* Returns how many there are. */
+size_t loaded_elf_segments(const struct loaded_elf *image, struct memory *memory,
+                           const Elf64_Phdr **segments);
 
 /* Whether a mapped file has the image's segments and build id: its path may lead to a new build. */
 bool loaded_elf_is_from(const struct loaded_elf *image, struct memory *memory, const uint8_t *file,
                         size_t size);
 
-/* Fills in what a recording says of a module. Returns the bytes to copy with it, or null. */
+/* Fills in what a recording says of it, but for its file. Returns the vDSO's bytes, or null. */
 const void *loaded_elf_describe(const struct loaded_elf *image, struct memory *memory,
-                                struct gmon_module *facts, char path[PATH_MAX]);
+                                struct gmon_module *facts);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "hash.h"
 #include "os/system_calls.h"
+#include "unwind/module_files.h"
 
 #include <stdatomic.h>
 #include <sys/auxv.h>
@@ -17,10 +18,6 @@ static struct {
     _Atomic uint64_t identity;
     atomic_uint place;
 } known[MOST_MODULES];
-
-/* A path is too large for the host's stack, and too seldom needed for each thread to have one. */
-static char shared_path[PATH_MAX];
-static atomic_bool shared_path_is_taken;
 
 static uint64_t identify(const struct loaded_elf *image)
 {
@@ -92,31 +89,13 @@ const struct module *modules_find(struct module_finder *finder, struct memory *m
     return slot;
 }
 
-static uint32_t add_to_recording(struct memory *memory, const struct module *module,
-                                 struct gmon_arena *arena)
-{
-    char *path =
-        atomic_exchange(&shared_path_is_taken, true) ? sys_allocate(PATH_MAX) : shared_path;
-    struct gmon_module facts = {0};
-
-    if (!path)
-        return 0;
-    const void *image = loaded_elf_describe(&module->image, memory, &facts, path);
-    uint32_t added = gmon_recording_add_module(arena, &facts, path, image);
-    if (path == shared_path)
-        shared_path_is_taken = false;
-    else
-        SYS(munmap, path, PATH_MAX);
-    return added;
-}
-
 uint32_t modules_place(struct memory *memory, const struct module *module, struct gmon_arena *arena)
 {
     uint32_t place = known[module->number].place;
 
     if (place)
         return place;
-    uint32_t added = add_to_recording(memory, module, arena);
+    uint32_t added = module_files_add(&module->image, module->identity, memory, arena);
     if (atomic_compare_exchange_strong(&known[module->number].place, &place, added))
         return added;
     if (added) /* another thread was quicker */
@@ -143,5 +122,5 @@ void modules_forget_places(void)
 {
     for (size_t i = 0; i < MOST_MODULES && known[i].identity; i++)
         known[i].place = 0;
-    shared_path_is_taken = false;
+    module_files_forget();
 }

@@ -1,11 +1,13 @@
 /* The libc functions that timers and counters must hear of. */
 #include "count/hooks.h"
 #include "count/thread_counters.h"
+#include "lifecycle/process_life.h"
 #include "process/host_memory.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
 #include "source/cpu_timer.h"
 #include "source/wall_timer.h"
+#include "unwind/module_files.h"
 #include "wrap/wrap.h"
 
 #include "os/signal_safe.h"
@@ -51,8 +53,11 @@ WRAPPER(__longjmp_chk)
 
 WRAPPER(dlclose)
 {
+    life_before_dlclose((const void *)a);
+    gate_close(&module_files_gate);
     long result = CALL_NEXT(dlclose);
 
+    gate_open(&module_files_gate);
     count_note_unload();
     return result;
 }

@@ -7,6 +7,7 @@
 #include "recording/storage.h"
 #include "source/chooser.h"
 #include "source/watched_calls.h"
+#include "unwind/loaded_file.h"
 #include "wrap/wrap.h"
 
 #include <linux/seccomp.h>
@@ -190,4 +191,13 @@ BEFORE(setuid, life_open_recording())
 BEFORE(seteuid, life_open_recording())
 BEFORE(setreuid, life_open_recording())
 BEFORE(setresuid, life_open_recording())
-BEFORE(chroot, life_open_recording())
+
+WRAPPER(chroot)
+{
+    bool is_followed = life_before_chroot();
+    long result = CALL_NEXT(chroot);
+
+    if (is_followed && (int)result == 0)
+        loaded_file_accept_root((const char *)a);
+    return result;
+}
