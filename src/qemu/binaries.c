@@ -58,6 +58,18 @@ static struct binary *read_binary(const char *path, const struct stat *file)
     return binary;
 }
 
+/* QEMU moves the dynamic symbols, and leaves these as they were. */
+static void hide_symbol_table(Elf *elf, const GElf_Ehdr *header, char *image, gsize size)
+{
+    GElf_Shdr section;
+
+    for (gsize i = 0; gelf_getshdr(elf_getscn(elf, i), &section); i++) {
+        gsize type_at = header->e_shoff + i * header->e_shentsize + offsetof(GElf_Shdr, sh_type);
+        if (section.sh_type == SHT_SYMTAB && type_at <= size - sizeof section.sh_type)
+            memset(image + type_at, SHT_NULL, sizeof section.sh_type);
+    }
+}
+
 /* It is one segment with all its tables. QEMU has moved their addresses to where it put it, so that
  * place tells one copy from another, and the build id does not. */
 const struct binary *binary_open_vdso(const void *bytes, gsize size)
@@ -71,6 +83,8 @@ const struct binary *binary_open_vdso(const void *bytes, gsize size)
     Elf *elf = elf_memory(image, size);
     struct binary *binary = describe(elf, GMON_VDSO_PATH);
 
+    if (binary)
+        hide_symbol_table(elf, &binary->header, image, size);
     elf_end(elf);
     if (!binary || !binary->segments->len) {
         g_free(image);

@@ -3,6 +3,7 @@ import json
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from statistics import median
 
@@ -89,6 +90,11 @@ def start_up():
     show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"gperftools {peer:.2f} ms", ours / peer, 1 / 8)
 
 
+def lateness_of_record(command):
+    result = run([GMONPROF, "record", "-o", "named", "sh", "-c", '"$@"; date +%s.%N', "sh", *command])
+    return datetime.now().timestamp() - float(result.stdout.split()[-1])
+
+
 def sqlite():
     command = ["sqlite3", ":memory:", ".read work.sql"]
     rows = 1000000
@@ -103,6 +109,11 @@ def sqlite():
                    perf=lambda: elapsed(["perf", "report", "--stdio", "--no-inline"]))
     show("report on that run", f"{time['ours'] * 1000:.0f} ms", f"perf report {time['perf'] * 1000:.0f} ms",
          time["ours"] / time["perf"], 1)
+    late = median(lateness_of_record(command) for _ in range(5))
+    named = os.path.getsize("named/gmon.rec") / 1024
+    show("the same with its names, in KiB", f"{named:.0f} KiB", "", named, 300)
+    show("end of record, after the program's", f"{late * 1000:.0f} ms", f"that report {time['ours'] * 1000:.0f} ms",
+         late / time["ours"], 1)
 
 
 def resident_memory():

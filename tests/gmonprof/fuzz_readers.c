@@ -1,9 +1,11 @@
 /* A libFuzzer target for the readers, and for the model that is built from what they read.
  * With FUZZ_PROGRAMS, a list of ELF files split by colons, input is a gmon.out for each of them.
- * FUZZ_PORT_PROGRAM is the ELF file for a port's recordings. */
+ * FUZZ_PORT_PROGRAM is the ELF file for a port's recordings. With FUZZ_NAMES, input is the text of
+ * stored names. */
 #include "input/gmon_reader.h"
 #include "input/log_reader.h"
 #include "input/recording_reader.h"
+#include "model/names_format.h"
 #include "model/rebuild.h"
 #include "model/slices.h"
 #include "model/slow_passes.h"
@@ -18,6 +20,7 @@
 #include "recording.h"
 
 #include <stdlib.h>
+#include <zlib.h>
 
 int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size);
 
@@ -110,12 +113,30 @@ static void read_gmon_out(const guint8 *bytes, size_t size, const char *path)
         exercise(profile);
 }
 
+/* Packed here, since a change to packed bytes only fails their checksum. */
+static void read_names(const guint8 *text, size_t size)
+{
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1);
+    g_auto(Names) names = {0};
+    uLongf packed_size = compressBound(size);
+    g_autofree guint32 *packed = g_malloc(sizeof *packed + packed_size);
+
+    *packed = GUINT32_TO_LE((guint32)size);
+    compress((Bytef *)(packed + 1), &packed_size, text, size);
+    names_unpack(&names, strings, packed, sizeof *packed + packed_size);
+    g_autoptr(GByteArray) again = names_pack(&names);
+    if (again && !names_unpack(&names, strings, again->data, again->len))
+        abort();
+}
+
 int LLVMFuzzerTestOneInput(const guint8 *bytes, size_t size)
 {
     g_auto(GStrv) programs = g_strsplit(g_getenv("FUZZ_PROGRAMS") ?: "", ":", -1);
 
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
-    if (!programs[0])
+    if (getenv("FUZZ_NAMES"))
+        read_names(bytes, size);
+    else if (!programs[0])
         read_recording(bytes, size);
     for (guint i = 0; programs[i]; i++)
         read_gmon_out(bytes, size, programs[i]);

@@ -53,6 +53,21 @@ class Exports(Case):
                 self.assert_same({name: int(ns.replace(",", "")) / 1e9 for ns, name in rows},
                                  expected)
 
+    def test_callgrind_lists_a_function_once_in_its_source_folder(self):
+        self.need("callgrind_annotate")
+        (self.dir / "main.c").write_text("void work(double);\nint main(void) { work(100); return 0; }\n")
+        (self.dir / "work.c").write_text('#include "host.h"\nBURNER(leaf)\nvoid work(double ms) { leaf(ms); KEEP_FRAME(); }\n')
+        self.gmonprof("record", self.compile(self.dir / "main.c", self.dir / "work.c"))
+        self.gmonprof("export", "--format", "callgrind", "-o", "callgrind.out")
+        listing = self.succeed("callgrind_annotate", "--threshold=100", "--auto=no", "--inclusive=yes", "callgrind.out").out
+        self.assertEqual(sorted(re.findall(r"\.c:(main|work|leaf)\b", listing)), ["leaf", "main", "work"])
+
+    def test_a_pprof_mapping_has_no_end(self):
+        self.need("go")
+        self.write_example()
+        self.gmonprof("export", "--format", "pprof", "-o", "cpu.pb.gz")
+        self.assertIn("/0xffffffffffffffff/", self.succeed("go", "tool", "pprof", "-raw", "cpu.pb.gz").out)
+
     def test_speedscope(self):
         if not SPEEDSCOPE_SCHEMA.exists():
             self.skipTest(f"run tools/fetch-speedscope {SPEEDSCOPE_SCHEMA.parent}")

@@ -36,7 +36,7 @@ class Fuzz(Case):
                      TESTS / "gmonprof/fuzz_readers.c", *libraries.out.split(), "-liberty", "-lm",
                      "-o", self.fuzzer)
 
-    def fuzz(self, longest=4096, **env):
+    def fuzz(self, longest=4096, fewest_edges=200, **env):
         # Without address randomization, of which the sanitizers of clang 14 cannot take much.
         result = self.succeed(
             "setarch", "-R", self.fuzzer, "corpus", *EFFORT, f"-max_len={longest}", "-timeout=60",
@@ -45,16 +45,21 @@ class Fuzz(Case):
             env={"ASAN_OPTIONS": "detect_leaks=0", "G_SLICE": "always-malloc"} | env)
         runs, edges = re.search(r"#(\d+)\s+DONE\s+cov: (\d+)", result.err).groups()
         print(f"# {runs} inputs reached {edges} edges")
-        self.assertGreater(int(edges), 200)
+        self.assertGreater(int(edges), fewest_edges)
 
     def test_recording_reader(self):
         little = self.write_example("corpus/little", dropped_weight=5, rank=2)
         big = self.write_example("corpus/big", order=">", address_size=4, finished=0)
         (self.dir / "corpus/merged").write_bytes(big.read_bytes() + little.read_bytes())
+        self.gmonprof("merge", little, "-o", "corpus/named")
         program = Program(self.dir / "counted", ["main", "work"])
         for name, order in ("little", "<"), ("big", ">"):
             write_counters(self.dir / f"corpus/counters-{name}", program, order=order)
         self.fuzz()
+
+    def test_names_reader(self):
+        (self.dir / "corpus/names").write_bytes(b"Smain\0Sa.c\0M 1000\0F 1 1 2 3 2 4\0F 1\0C 1040 8 1\0F 1\0L 4000\0")
+        self.fuzz(fewest_edges=50, FUZZ_NAMES=1)
 
     def test_timeline_reader(self):
         self.preload(self.compile("timeline/loops.c"), "hang", env={"GMON_CLOCK": "wall", "GMON_HZ": 30})

@@ -3,63 +3,16 @@ import os
 import random
 import re
 import shutil
-import time
 import urllib.request
 from subprocess import DEVNULL
 
-from case import Case, column, free_port
+from case import column, free_port
 from harness import TESTS, inclusive_ms, wait_until
+from sampled import SampledCase, line_of
 from synthetic import PLACE_NO_MODULE, Recording
 
-LIBRARY = TESTS / "gmonprof/programs/library.c"
 
-
-def line_of(mark):
-    return next(number for number, line in enumerate(LIBRARY.read_text().splitlines(), 1)
-                if f"/* in {mark} */" in line)
-
-
-class Names(Case):
-    def build(self, *flags, source=LIBRARY, compiler=None, output="libdemo.so"):
-        return self.compile(source, "-shared", "-fPIC", *flags, compiler=compiler, output=output)
-
-    def extents(self, binary):
-        rows = re.findall(r"^(\w+) (\w+) [tTW] (.+)$", self.succeed("nm", "-S", binary).out, re.M)
-        return {name: range(int(start, 16), int(start, 16) + int(size, 16))
-                for start, size, name in rows}
-
-    def sample(self, binary, addresses, recorded_as=None):
-        build_id = re.search(r"Build ID: (\w+)", self.succeed("readelf", "-n", binary).out)
-        recording = Recording(start_time=time.time_ns())
-        identity = (dict(build_id=bytes.fromhex(build_id[1])) if build_id else
-                    dict(size=binary.stat().st_size, time=binary.stat().st_mtime_ns))
-        place, thread = recording.module(recorded_as or binary, **identity), recording.thread()
-        for address in addresses:
-            recording.stack(thread, [(place, address)])
-        recording.write(self.dir / "run/gmon.rec")
-        return build_id and build_id[1]
-
-    def sample_hidden(self, binary, **options):
-        return self.sample(binary, self.extents(binary)["hidden"], **options)
-
-    def outermost(self, *arguments, **options):
-        """The function names, without inlined ones, and the warnings."""
-        result = self.gmonprof("export", "-f", "folded", "--no-inline", "run", *arguments,
-                               **options)
-        return {line.rpartition(" ")[0] for line in result.out.splitlines()}, result.err
-
-    def assert_has_lines(self, *arguments):
-        self.assertIn(("hidden", "middle", "inner"), self.stacks("run", *arguments))
-        lines = {(row["name"], row["file"], row["line"])
-                 for row in self.report("--by", "line", "run", *arguments)["lines"]}
-        self.assertLessEqual({(name, str(LIBRARY), line_of(name))
-                              for name in ("hidden", "middle", "inner")}, lines)
-
-    def split_debug_file(self, binary, path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.succeed("objcopy", "--only-keep-debug", "--compress-debug-sections", binary, path)
-        self.succeed("strip", binary)
-
+class Names(SampledCase):
     def test_inlines_and_lines(self):
         for compiler in ("gcc", "clang"):
             for flags in ("-gdwarf-4", "-gdwarf-5", "-gsplit-dwarf", "-flto -fuse-ld=gold",
@@ -179,17 +132,6 @@ class Names(Case):
         self.sample_hidden(binary, recorded_as="/opt/libdemo.so")
         self.assertRegex(self.outermost()[1], "/opt/libdemo.so: no such file.*--sysroot")
         self.assert_has_lines("--sysroot", "root")
-
-    def test_plt_stubs(self):
-        for tools, flags in [("", "-Wl,-z,lazy"), ("", "-fcf-protection -Wl,-z,ibtplt"),
-                             ("", "-fuse-ld=gold"), ("", "-fuse-ld=lld"),
-                             ("aarch64-linux-gnu-", "")]:
-            with self.subTest(tools=tools, flags=flags):
-                binary = self.build(*flags.split(), compiler=tools + "gcc")
-                listing = self.succeed(tools + "objdump", "-d", binary).out
-                stub = re.search(r"^(\w+) <getppid@plt>:", listing, re.M)
-                self.sample(binary, [int(stub[1], 16) + 4])
-                self.assertEqual(self.outermost(), ({"getppid@plt"}, ""))
 
     def test_cplusplus(self):
         for compiler in ("g++", "clang++"):

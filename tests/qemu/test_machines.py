@@ -128,3 +128,9 @@ class Aarch64OnQemu10(Aarch64):
         if not self.emulator.exists() and not shutil.which("micromamba"):
             self.skipTest("there is no micromamba to fetch QEMU 10")
         super().setUp()
+
+    def test_the_vdso_has_names_wherever_each_run_has_it(self):
+        self.record(self.build("../gmonprof/programs/clock_reader.c"), options=["--runs", "2", "--period", "100"])
+        rows = self.report()["functions"]
+        self.assertEqual({row["name"] for row in rows if row["module"] == "[vdso]"}, {"__kernel_clock_gettime"})
+        self.assertNotIn("[generated code]", [row["name"] for row in rows])

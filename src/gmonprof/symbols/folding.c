@@ -37,6 +37,8 @@ static const char *list_twins(const struct binary *binary, const struct range *f
     g_autoptr(GPtrArray) list = g_ptr_array_new();
 
     for (const struct range *range = first; range < end; range++) {
+        if (range->end == code_end && g_str_has_prefix(range->value, "__"))
+            return NULL; /* a library's inner name, of which the others are aliases */
         if (range->end != code_end || !g_hash_table_contains(binary->foldable, range->value))
             continue;
         char *symbol = symbol_fold(range->value);

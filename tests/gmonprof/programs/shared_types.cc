@@ -1,0 +1,26 @@
+/* What dwz moves out of a binary: declarations that it has in common with another. */
+namespace shapes
+{
+struct Grid {
+    volatile int side;
+    __attribute__((always_inline)) int area() const
+    {
+        return side * side;
+    }
+};
+} // namespace shapes
+
+namespace
+{
+struct Counter {
+    static __attribute__((always_inline)) inline int bump(const shapes::Grid &grid)
+    {
+        return grid.area() + grid.side;
+    }
+};
+} // namespace
+
+extern "C" int run(const shapes::Grid &grid)
+{
+    return Counter::bump(grid) * grid.side;
+}
