@@ -157,16 +157,15 @@ bool changes_have_one_unit(const struct profile *old, const struct profile *new,
 }
 
 /* Arguments may differ from run to run and mean nothing, as a temporary file's name does. */
-static void find_runs(struct runs runs[2], const struct profile *old, const struct profile *new)
+static struct spread find_runs(const struct profile *old, const struct profile *new)
 {
-    runs[OLD] = runs_of(old, false);
-    runs[NEW] = runs_of(new, false);
-    if (runs[OLD].jobs == runs[NEW].jobs)
-        return;
-    for (int side = OLD; side <= NEW; side++) {
-        runs_clear(&runs[side]);
-        runs[side] = runs_of(runs[side].profile, true);
-    }
+    struct spread spread = {.runs = {runs_of(old, false), runs_of(new, false)}};
+
+    if (spread.runs[OLD].jobs == spread.runs[NEW].jobs)
+        return spread;
+    runs_clear(&spread.runs[OLD]);
+    runs_clear(&spread.runs[NEW]);
+    return (struct spread){.runs = {runs_of(old, true), runs_of(new, true)}};
 }
 
 struct changes *changes_between(const struct profile *old, const struct profile *new)
@@ -175,9 +174,9 @@ struct changes *changes_between(const struct profile *old, const struct profile 
     struct changes *changes = g_new(struct changes, 1);
 
     *changes = (struct changes){.summaries = {[OLD] = summary_of(old), [NEW] = summary_of(new)},
+                                .spread = find_runs(old, new),
                                 .whole.name = "the total time",
                                 .functions = g_ptr_array_new_with_free_func(free_change)};
-    find_runs(changes->spread.runs, old, new);
     add_up_runs(&changes->spread, OLD);
     add_up_runs(&changes->spread, NEW);
     spread_pair(&changes->spread);

@@ -20,6 +20,7 @@ enum {
 /* A module whose file was there when it was entered. */
 struct watched {
     _Atomic uintptr_t start; /* 0 until it is filled in, and again once its symbols are copied */
+    const void *handle;      /* only to compare, since another thread may be closing it */
     uint64_t stamp;
     uint64_t build;
     uint32_t place;
@@ -40,9 +41,8 @@ static uint64_t stamp_of(const char *path, struct stat *file)
 {
     if (SYS(newfstatat, AT_FDCWD, path, file, 0) != 0)
         return 0;
-    const uint64_t facts[] = {file->st_ino, (uint64_t)file->st_size,
-                              sys_nanoseconds(file->st_mtim)};
-    return gmon_hash(0, facts, sizeof facts);
+    uint64_t stamp = gmon_hash(sys_nanoseconds(file->st_mtim), &file->st_ino, sizeof file->st_ino);
+    return gmon_hash(stamp, &file->st_size, sizeof file->st_size);
 }
 
 static uint64_t build_of(const struct loaded_elf *image)
@@ -69,6 +69,7 @@ static void watch(const struct loaded_elf *image, uint64_t stamp, uint32_t place
 
     if (slot >= MOST_WATCHED)
         return;
+    watched[slot].handle = image->link_map;
     watched[slot].stamp = stamp;
     watched[slot].build = build_of(image);
     watched[slot].place = place;
@@ -149,8 +150,8 @@ void module_files_before_dlclose(const void *handle, struct gmon_arena *arena)
         struct loaded_elf image;
         uintptr_t start = watched[i].start;
 
-        if (!start || !loaded_elf_find(start, &image) || image.link_map != handle ||
-            loaded_elf_is_program(&image))
+        if (!start || watched[i].handle != handle || !loaded_elf_find(start, &image) ||
+            image.link_map != handle || loaded_elf_is_program(&image))
             continue;
         const char *path = path_if_intact(&watched[i], arena);
         if (!is_the_systems(path) && take(&watched[i], &image))

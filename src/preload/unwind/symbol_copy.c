@@ -84,7 +84,8 @@ static bool is_usable(const struct symbol_table *table, struct memory *memory, s
 {
     enum { READ_PER_KEPT = 4 }; /* bounds the time that is spent on a table that will not fit */
 
-    return table->count && table->strings_size && table->strings_size / READ_PER_KEPT <= most &&
+    return table->entries && table->strings && table->count && table->strings_size &&
+           table->strings_size / READ_PER_KEPT <= most &&
            table->count * sizeof *table->entries / READ_PER_KEPT <= most &&
            (uintptr_t)table->entries % _Alignof(Elf64_Sym) == 0 &&
            memory_is_readable(memory, (uintptr_t)table->entries,

@@ -1,4 +1,6 @@
 /* Functions that a linker may fold, and an alias that is no such thing. */
+#include "host.h"
+
 volatile int sink;
 
 #define SAME(name)                                                                                 \

@@ -1,8 +1,11 @@
 /* What dwz moves out of a binary: declarations that it has in common with another. */
 namespace shapes
 {
-struct Grid {
-    volatile int side;
+class Grid
+{
+    volatile int side = 3;
+
+  public:
     __attribute__((always_inline)) int area() const
     {
         return side * side;
@@ -15,12 +18,12 @@ namespace
 struct Counter {
     static __attribute__((always_inline)) inline int bump(const shapes::Grid &grid)
     {
-        return grid.area() + grid.side;
+        return grid.area() + 7;
     }
 };
 } // namespace
 
 extern "C" int run(const shapes::Grid &grid)
 {
-    return Counter::bump(grid) * grid.side;
+    return Counter::bump(grid) * grid.area();
 }
