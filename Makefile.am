@@ -57,12 +57,20 @@ endif
 # The command.
 
 page_files = \
+	src/gmonprof/page/address.js \
+	src/gmonprof/page/changes.js \
+	src/gmonprof/page/colours.js \
+	src/gmonprof/page/columns.js \
 	src/gmonprof/page/flame.js \
 	src/gmonprof/page/main.js \
 	src/gmonprof/page/model.js \
 	src/gmonprof/page/page.css \
 	src/gmonprof/page/page.html \
-	src/gmonprof/page/table.js
+	src/gmonprof/page/panel.js \
+	src/gmonprof/page/search.js \
+	src/gmonprof/page/table.js \
+	src/gmonprof/page/text.js \
+	src/gmonprof/page/timeline.js
 EXTRA_DIST += $(page_files)
 
 if WITH_GMONPROF

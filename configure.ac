@@ -72,6 +72,7 @@ AS_IF([test "$enable_gmonprof" = yes], [
   PKG_CHECK_MODULES([LIBDW], [libdw >= 0.178], [], [NEED([libdw], [libdw-dev])])
   PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68], [], [NEED([GLib 2.68], [libglib2.0-dev])])
   PKG_CHECK_MODULES([JSON], [json-c >= 0.15], [], [NEED([json-c 0.15], [libjson-c-dev])])
+  PKG_CHECK_MODULES([CURSES], [ncursesw], [], [NEED([ncurses], [libncurses-dev])])
   PKG_CHECK_MODULES([ZLIB], [zlib], [], [NEED([zlib], [zlib1g-dev])])
   AC_CHECK_HEADER([libiberty/demangle.h], [], [NEED([libiberty], [libiberty-dev])])
   AC_CHECK_LIB([iberty], [cplus_demangle], [:], [NEED([libiberty], [libiberty-dev])])

@@ -109,6 +109,9 @@ enum gmon_place {
     GMON_PLACE_STUB_BIT = 1,  /* added to a module's offset for a PLT stub */
 };
 
+/* With this as its address, a cut stands for a stack of which gmonprof hid every frame. */
+enum { GMON_HIDDEN_ON_REQUEST = 1 };
+
 enum gmon_wait_kind {
     GMON_WAIT_NONE,
     GMON_WAIT_LOCK,

@@ -24,7 +24,7 @@ _gmonprof() {
     [[ $option == = ]] && option=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word == = ]] && word=
     if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        words="record report callers annotate spikes diff compare html top pause resume merge export"
+        words="record report view callers annotate spikes diff compare html top pause resume merge export"
         words+=" --help --version"
     elif [[ $command == record && $option == -- ]]; then
         mapfile -t COMPREPLY < <(compgen -c -- "$word")

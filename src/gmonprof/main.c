@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &record_command, &report_command,  &callers_command, &annotate_command, &spikes_command,
-    &diff_command,   &compare_command, &html_command,    &top_command,      &pause_command,
-    &resume_command, &merge_command,   &export_command,
+    &record_command, &report_command, &view_command,    &callers_command, &annotate_command,
+    &spikes_command, &diff_command,   &compare_command, &html_command,    &top_command,
+    &pause_command,  &resume_command, &merge_command,   &export_command,
 };
 
 static void print_help(FILE *out)

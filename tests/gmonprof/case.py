@@ -1,18 +1,11 @@
 """What gmonprof's tests share: a small exact profile, and ways to run the command."""
-import fcntl
 import json
-import os
-import pty
-import re
-import select
 import socket
-import struct
 import subprocess
-import termios
 from collections import Counter
 
 import harness
-from harness import GMONPROF, TIME_LIMIT_S
+from harness import GMONPROF
 from synthetic import Program, write_stacks
 
 # 1,000 samples, which is 4 s.
@@ -44,35 +37,6 @@ def free_port():
 def stop(child):
     child.kill()
     child.communicate()
-
-
-class Terminal:
-    """gmonprof on a pseudo-terminal. `text` is what it has written so far."""
-
-    def __init__(self, case, *arguments, columns=80, env=None):
-        self.master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-        self.child = case.start(GMONPROF, *arguments, stdin=slave, stdout=slave, stderr=slave,
-                                env={"TERM": "xterm", "COLUMNS": "", "NO_COLOR": ""} | (env or {}))
-        os.close(slave)
-        case.addCleanup(os.close, self.master)
-        self.bytes = b""
-
-    @property
-    def text(self):
-        return self.bytes.decode(errors="replace").replace("\r\n", "\n")
-
-    def read(self, until=None):
-        """Reads until the pattern shows, or else to the end."""
-        while not (until and re.search(until, self.text)):
-            assert select.select([self.master], [], [], TIME_LIMIT_S)[0], f"hung: {self.text}"
-            try:
-                self.bytes += os.read(self.master, 1 << 16)
-            except OSError:
-                assert not until, f"{until} is not in {self.text}"
-                self.child.wait()
-                break
-        return self.text
 
 
 class Case(harness.Case):

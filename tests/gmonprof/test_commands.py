@@ -8,9 +8,10 @@ import termios
 import unicodedata
 from collections import Counter
 
-from case import SELF_S, TEXT_FORMATS, TOTAL_S, VIEWS, Case, Terminal, column
+from case import SELF_S, TEXT_FORMATS, TOTAL_S, VIEWS, Case, column
 from harness import GMONPROF, LIBRARY, wait_until
 from synthetic import Program, Recording, write_distinct_stacks, write_stacks
+from terminal import Screen, Terminal
 
 
 class Reports(Case):
@@ -167,14 +168,14 @@ class OnATerminal(Case):
         write_stacks(self.dir / "gmon.rec", [Program(self.dir / ("p" * 90), names)],
                      {"main": {tuple(names): 900, tuple(names[:2]): 100}}, command="word " * 50)
         commands = [["report", "--by", view] for view in VIEWS]
-        commands += [["callers", "long"], ["annotate", "main"], ["diff", ".", "."], ["top"]]
+        commands += [["callers", "long"], ["annotate", "main"], ["diff", ".", "."]]
         for columns in (60, 80, 200):
             for command in commands:
                 terminal = Terminal(self, *command, columns=columns)
                 text = terminal.read()
                 self.assertEqual(terminal.child.returncode, 0, text)
                 self.assertIn("\033[1m", text)
-                for line in re.sub("\033\\[[?\\d]*\\w", "", text).splitlines():
+                for line in terminal.plain.splitlines():
                     width = sum(1 + (unicodedata.east_asian_width(c) == "W") for c in line)
                     self.assertLessEqual(width, columns, f"{command}: {line}")
         plain = Terminal(self, "report", env={"NO_COLOR": "1"}).read()
@@ -186,7 +187,7 @@ class OnATerminal(Case):
         name = f"{text}::operator<({text} const&) const"
         write_stacks(self.dir / "gmon.rec", [Program(self.dir / "app", [name])],
                      {"main": {(name,): 9}})
-        self.assertIn(" std::basic_string<>::operator<", Terminal(self, "report").read())
+        self.assertIn(" std::string::operator<(..) const", Terminal(self, "report").read())
         self.assertIn(name, self.gmonprof("report").out)
 
     def test_binary_output_is_refused_and_html_goes_to_a_file(self):
@@ -258,9 +259,9 @@ class Live(Case):
     def test_top_follows_the_program_and_restores_the_terminal(self):
         child = self.launch()
         terminal = Terminal(self, "top", child.pid, "-i", 0.05)
-        terminal.read(until=r"(?s)heavy.*\033\[J.*light")
+        terminal.read(until=r"(?s)heavy.*light")
         self.assertFalse(termios.tcgetattr(terminal.master)[3] & termios.ECHO)
-        os.write(terminal.master, b"q")
+        terminal.press("q")
         self.assertIn("\033[?1049l", terminal.read())
         self.assertEqual(terminal.child.returncode, 0)
         self.assertTrue(termios.tcgetattr(terminal.master)[3] & termios.ECHO)
@@ -269,6 +270,19 @@ class Live(Case):
         terminal.read(until="q quits")
         child.kill()
         self.assertIn("the program has ended", terminal.read())
+
+    def test_top_keeps_what_is_open_and_needs_no_timeline(self):
+        self.launch(GMON_TIMELINE="0")
+        screen = Screen(self, "top", "-i", 0.1)
+        screen.wait("since the last update", r"\+ heavy")
+        screen.press("/heavy\rc").wait("- heavy.*\n.*<- main")
+        seen = set()
+        while len(seen) < 3:
+            screen.receive()
+            seen.update(re.findall(r"in \d+ samples", screen.wait("- heavy.*\n.*<- main")))
+        updates = re.findall(r"in ([\d,]+) samples(?s:.*?)\n *([\d.]+)% +±([\d.]+) +[\d.]+% .*heavy",
+                             self.gmonprof("top", "--count", 2, "-i", 0.1).out)
+        self.assertGreater(float(updates[1][2]), float(updates[0][2]))
 
     def test_pause_and_resume(self):
         def summary_after_pause(seconds):

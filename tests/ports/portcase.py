@@ -116,6 +116,13 @@ class PortCase(Case):
         self.assertLess(report["summary"]["cut_seconds"], 0.01 * report["summary"]["seconds"])
         for name, error in errors.items():
             self.assertLess(abs(error), min(3, 2 * margins[name]), name)
+        self.check_closer_looks(program, path, {row["name"]: row for row in report["functions"]})
+
+    def check_closer_looks(self, program, path, rows):
+        work, = json.loads(self.gmonprof("annotate", "--asm", "--json", "work", "--exe", program, path).out)["functions"]
+        self.assertGreater(sum(row["self_seconds"] for row in work["instructions"]), 0.999 * rows["work"]["self_seconds"])
+        render, = (row for row in self.report("--show", "^render$", "--exe", program, path)["functions"] if row["name"] == "render")
+        self.assertGreater(render["self_error"], 0.95 * rows["render"]["total_error"])
 
     def check_totals_by_chance(self, program, path):
         """For an emulator whose timers follow the host's: within five standard errors."""

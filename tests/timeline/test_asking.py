@@ -1,11 +1,10 @@
 """Parts of a run, and passes through a block, in every command."""
 import json
-import os
 import re
 import signal
 
 from harness import LIBRARY, TESTS, wait_until
-from timed import SLACK_S, Case, case
+from timed import SLACK_S, Case, Screen
 
 PHASES = "load_level", "simulate", "save"
 
@@ -48,7 +47,7 @@ class Parts(Case):
         self.assert_near(changes["new"]["seconds"], 0.3, 0.3)
         self.assertEqual(changes["old"]["seconds"], changes["new"]["seconds"])
         page = json.loads(re.search(r'id="data">(.*?)</script>', self.gmonprof("html", *part).out, re.S)[1])
-        self.assertAlmostEqual(sum(page["profile"]["nodes"][2::3]) / 1e9, changes["new"]["seconds"], places=5)
+        self.assertAlmostEqual(sum(page["profile"]["nodes"][2::4]) / 1e9, changes["new"]["seconds"], places=5)
         self.gmonprof("export", "-f", "gmon", "-o", "part.out", *part)
         self.assertGreater(self.gprof_flat("loops", "part.out")["simulate"].percent, 80)
 
@@ -139,8 +138,7 @@ class Endings(Case):
         self.start(self.compile("timeline/loops.c"), "endless", env={"LD_PRELOAD": str(LIBRARY)})
         wait_until(lambda: (self.dir / "gmon.rec").exists() and self.total_ms()["simulate"] > 300, "the second phase")
         self.assert_near(self.total_ms("--from", 0)["load_level"], 400, 0.25)
-        terminal = case.Terminal(self, "top", "--last", "200ms", "-i", 0.05)
-        self.assertNotIn("load_level", terminal.read(until=r"(?s)in the last 0.2 s.*simulate.*\033\[J"))
-        os.write(terminal.master, b"w")
-        terminal.read(until=r"(?s)in the whole run.*load_level")
+        screen = Screen(self, "top", "--last", "200ms", "-i", 0.05)
+        self.assertNotIn("load_level", screen.wait("in the last 0.2 s", "simulate", r"\? keys"))
+        screen.press("w").wait("in the whole run", "load_level")
         self.assertIn("in the last 3 s", self.gmonprof("top", "--count", 1).out)

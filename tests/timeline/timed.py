@@ -6,6 +6,7 @@ from harness import GMONPROF, TESTS, inclusive_ms
 
 sys.path.append(str(TESTS / "gmonprof"))
 import case  # noqa: E402
+from terminal import Screen  # noqa: E402, F401
 
 # Between the run's start and the program's own, and for a busy machine.
 SLACK_S = 0.06

@@ -18,8 +18,8 @@ struct command {
 };
 
 extern const struct command record_command, report_command, callers_command, annotate_command,
-    diff_command, compare_command, html_command, top_command, pause_command, resume_command,
-    merge_command, export_command, spikes_command;
+    diff_command, compare_command, html_command, top_command, view_command, pause_command,
+    resume_command, merge_command, export_command, spikes_command;
 
 /* Returns the arguments that are not options, to g_strfreev. With `load`, the filters and the
  * options for symbols are taken too. Options end at the first argument if `stops_early`. */
@@ -50,6 +50,10 @@ void cli_warn(const struct profile *profile, guint first);
 #define CLI_JSON_OPTION(flag) {"json", 0, 0, G_OPTION_ARG_NONE, flag, "Write JSON, for scripts", NULL}
 #define CLI_IDLE_OPTION(load) \
     {"idle", 0, 0, G_OPTION_ARG_NONE, &(load).shows_idle_threads, "Show the threads that only idle too", NULL}
+#define CLI_SHORT_NAMES_OPTION \
+    {"short-names", 0, 0, G_OPTION_ARG_NONE, &report_shortens_names, "Shorten C++ names in a pipe too, as on a terminal", NULL}
+#define CLI_SOURCE_OPTION(directory) \
+    {"source-dir", 0, 0, G_OPTION_ARG_FILENAME, directory, "Look for source files under DIR", "DIR"}
 #define CLI_LIMIT_OPTION(count) \
     {"limit", 'n', 0, G_OPTION_ARG_INT, count, "Show at most N rows; 0 for all", "N"}
 /* clang-format on */

@@ -1,5 +1,6 @@
 /* The two commands that are about one function. */
 #include "commands/cli.h"
+#include "commands/pager.h"
 #include "report/reports.h"
 
 #include <stdlib.h>
@@ -7,19 +8,45 @@
 static struct {
     char *source_directory;
     int limit;
+    gboolean shows_instructions;
     gboolean as_json;
     struct load_options load;
 } options = {.limit = -1};
 
-static const GOptionEntry callers_entries[] = {
-    CLI_LIMIT_OPTION(&options.limit), CLI_JSON_OPTION(&options.as_json), {0}};
+static const GOptionEntry callers_entries[] = {CLI_SHORT_NAMES_OPTION,
+                                               CLI_LIMIT_OPTION(&options.limit),
+                                               CLI_JSON_OPTION(&options.as_json),
+                                               {0}};
 
 static const GOptionEntry annotate_entries[] = {
-    {"source-dir", 0, 0, G_OPTION_ARG_FILENAME, &options.source_directory,
-     "Look for source files under DIR", "DIR"},
+    {"asm", 0, 0, G_OPTION_ARG_NONE, &options.shows_instructions,
+     "Show its instructions under the source, by way of objdump", NULL},
+    CLI_SOURCE_OPTION(&options.source_directory),
+    CLI_SHORT_NAMES_OPTION,
     CLI_JSON_OPTION(&options.as_json),
     {0},
 };
+
+static void show_all(const struct report *report, const struct finding *found, bool annotates,
+                     GError **error)
+{
+    const char *const both[] = {options.source_directory, options.load.symbols.sysroot, NULL};
+    const char *const *roots = both + !both[0];
+
+    if (report->json)
+        json_open_array(report->json, "functions");
+    for (guint i = 0; i < found->functions->len && !*error; i++) {
+        const struct function *function = g_ptr_array_index(found->functions, i);
+        if (i && !report->json)
+            putchar('\n');
+        if (options.shows_instructions)
+            report_instructions(report, function, roots, &options.load.symbols, error);
+        else if (annotates)
+            report_annotated(report, function, roots, found);
+        else
+            report_callers(report, function);
+    }
+}
 
 static int run(const struct command *command, char **arguments, GError **error)
 {
@@ -27,29 +54,21 @@ static int run(const struct command *command, char **arguments, GError **error)
     g_auto(GStrv) rest =
         cli_parse(command, arguments, annotates ? annotate_entries : callers_entries, &options.load,
                   false, error);
+    struct finding found;
 
     if (!rest || !(rest[0] || FAIL(error, "%s needs the name of a function", command->name)))
         return EXIT_TROUBLE;
     g_autoptr(Profile) profile = cli_load(rest + 1, &options.load, error);
-    g_autoptr(GPtrArray) functions =
-        profile ? filters_find_functions(profile, rest[0], error) : NULL;
-    if (!functions)
+    if (!profile || !finding_of(profile, rest[0], &found, error))
         return EXIT_TROUBLE;
 
-    const char *const roots[] = {options.source_directory, options.load.symbols.sysroot, NULL};
+    pager_begin();
     struct report report =
         report_begin(profile, options.as_json, cli_limit(options.limit, options.as_json));
-    if (report.json)
-        json_open_array(report.json, "functions");
-    for (guint i = 0; i < functions->len; i++) {
-        if (i && !report.json)
-            putchar('\n');
-        if (annotates)
-            report_annotated(&report, g_ptr_array_index(functions, i), roots + !roots[0]);
-        else
-            report_callers(&report, g_ptr_array_index(functions, i));
-    }
+    show_all(&report, &found, annotates, error);
     report_end(&report);
+    pager_end();
+    g_ptr_array_unref(found.functions);
     return EXIT_SUCCESS;
 }
 
@@ -58,6 +77,9 @@ const struct command callers_command = {
     "  gmonprof callers malloc\n  gmonprof callers 'Parser::next' --thread worker\n", run};
 
 const struct command annotate_command = {
-    "annotate", "FUNCTION [PATH...]", "Show a function's source lines with their time",
-    "  gmonprof annotate parse_line\n  gmonprof annotate deflate_slow --source-dir ~/src/zlib\n",
+    "annotate", "FUNCTION [PATH...]",
+    "Show a function's source lines or instructions, with their time\n"
+    "FUNCTION may also be a FILE:LINE in it.",
+    "  gmonprof annotate parse_line\n  gmonprof annotate deflate_slow --source-dir ~/src/zlib\n"
+    "  gmonprof annotate --asm parser.c:120\n",
     run};

@@ -1,5 +1,7 @@
 #include "commands/gate.h"
 
+#include "commands/pager.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -58,9 +60,10 @@ int gate_conclude(const struct gate *gate, const struct profile *old, const stru
     g_autofree char *reason = verdict.reason;
     bool is_unjudged = verdict.outcome == UNJUDGED;
 
+    pager_begin();
     report_diff(changes, is_gate || (must_judge && is_unjudged) ? &verdict : NULL, gate->format,
                 choose_limit(gate));
-    fflush(stdout);
+    pager_end();
     if (is_unjudged) {
         cli_say("%s: %s", is_gate || must_judge ? "cannot judge" : "warning", reason);
         return is_gate || must_judge ? EXIT_TROUBLE : EXIT_SUCCESS;

@@ -26,6 +26,7 @@ struct gate {
      "Judge even a command that failed", NULL}, \
     {"format", 0, 0, G_OPTION_ARG_FILENAME, &(gate).format_text, \
      "text, json, or markdown for a pull request", "FORMAT"}, \
+    CLI_SHORT_NAMES_OPTION, \
     CLI_LIMIT_OPTION(&(gate).limit), \
     CLI_JSON_OPTION(&(gate).as_json)
 /* clang-format on */

@@ -1,4 +1,5 @@
 #include "commands/cli.h"
+#include "commands/pager.h"
 #include "model/waits.h"
 #include "report/reports.h"
 
@@ -44,6 +45,7 @@ static const GOptionEntry entries[] = {
     {"slice", 0, 0, G_OPTION_ARG_FILENAME, &options.slice, "The length of a row of --by time",
      "TIME"},
     CLI_IDLE_OPTION(options.load),
+    CLI_SHORT_NAMES_OPTION,
     CLI_LIMIT_OPTION(&options.limit),
     CLI_JSON_OPTION(&options.as_json),
     {0},
@@ -51,6 +53,8 @@ static const GOptionEntry entries[] = {
 
 static void show_overview(struct report *report, bool sorts_by_total)
 {
+    if (report->screen.width && !report->json && !report->profile->has_hidden_frames)
+        report_own_code(report);
     report_flat(report, BY_FUNCTION, sorts_by_total);
     if (!report->json)
         putchar('\n');
@@ -98,6 +102,7 @@ static int run(const struct command *command, char **arguments, GError **error)
         return EXIT_TROUBLE;
 
     bool is_tree = view == VIEW_TOP_DOWN || view == VIEW_BOTTOM_UP;
+    pager_begin();
     struct report report =
         report_begin(profile, options.as_json,
                      cli_limit(options.limit, options.as_json || is_tree || view == VIEW_TIME));
@@ -115,6 +120,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     else
         show_overview(&report, order);
     report_end(&report);
+    pager_end();
     return EXIT_SUCCESS;
 }
 

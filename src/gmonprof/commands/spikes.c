@@ -1,4 +1,5 @@
 #include "commands/cli.h"
+#include "commands/pager.h"
 #include "report/reports.h"
 
 #include <stdlib.h>
@@ -16,6 +17,7 @@ static struct {
 static const GOptionEntry entries[] = {
     {"all", 0, 0, G_OPTION_ARG_NONE, &options.shows_all,
      "List those at a process's start and exit too", NULL},
+    CLI_SHORT_NAMES_OPTION,
     CLI_LIMIT_OPTION(&options.limit),
     CLI_JSON_OPTION(&options.as_json),
     {0},
@@ -28,6 +30,7 @@ static int run(const struct command *command, char **arguments, GError **error)
 
     if (!profile)
         return EXIT_TROUBLE;
+    pager_begin();
     struct report report =
         report_begin(profile, options.as_json, cli_limit(options.limit, options.as_json));
     if (profile->shown.block)
@@ -35,6 +38,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     else
         report_spikes(&report, &options.load.filters.excerpt, options.shows_all);
     report_end(&report);
+    pager_end();
     return EXIT_SUCCESS;
 }
 

@@ -1,31 +1,30 @@
 #include "commands/cli.h"
 #include "commands/output.h"
 #include "input/files.h"
-#include "model/slices.h"
+#include "model/recent.h"
 #include "model/timeline.h"
-#include "report/reports.h"
+#include "view/browser.h"
+#include "view/terminal.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <termios.h>
+#include <string.h>
 #include <unistd.h>
 
-#define ENTER_SCREEN "\033[?1049h\033[?25l"
-#define LEAVE_SCREEN "\033[?25h\033[?1049l"
-#define CLEAR_SCREEN "\033[H\033[J"
-
-enum { HEADING_ROWS = 7, ROWS_IN_A_PIPE = 20 };
+enum { ROWS_IN_A_PIPE = 20 };
 
 struct row {
-    const struct total *total;
+    const struct function *function;
     guint64 recent;
+    guint64 overall;
 };
 
 static struct {
     double interval;
     int count;
     char *last;
+    char *source_directory;
     guint64 window;
     gboolean shows_whole_run;
     struct load_options load;
@@ -42,6 +41,8 @@ static const GOptionEntry entries[] = {
      "Show this much of the run's end (default 3s)", "TIME"},
     {"whole", 0, 0, G_OPTION_ARG_NONE, &options.shows_whole_run,
      "Start with the whole run, as the key w does", NULL},
+    CLI_SOURCE_OPTION(&options.source_directory),
+    CLI_SHORT_NAMES_OPTION,
     CLI_IDLE_OPTION(options.load),
     {0},
 };
@@ -53,140 +54,104 @@ static void on_interrupt(int signal)
     is_interrupted = signal;
 }
 
-static int most_recent_first(gconstpointer first, gconstpointer second)
+static int largest_first(gconstpointer first, gconstpointer second)
 {
-    guint64 a = ((const struct row *)first)->recent;
-    guint64 b = ((const struct row *)second)->recent;
+    const struct row *a = first;
+    const struct row *b = second;
 
-    return ORDER(b, a);
+    return (options.shows_whole_run ? 0 : ORDER(b->recent, a->recent))
+               ?: ORDER(b->overall, a->overall) ?: strcmp(a->function->name, b->function->name);
 }
 
-/* `seen` holds each function's self time at the last update. */
-static guint64 find_growth(const struct total *total, GHashTable *seen)
+static GArray *find_rows(const struct reading *reading)
 {
-    const struct function *function = total->subject;
-    char *key = g_strjoin("\n", function->name, module_name_of(function), function->file, NULL);
-    const guint64 *before = g_hash_table_lookup(seen, key);
-    guint64 growth = total->self - (before ? MIN(*before, total->self) : 0);
-
-    g_hash_table_insert(seen, key, g_memdup2(&total->self, sizeof total->self));
-    return growth;
-}
-
-/* With no timeline, what is recent is what came since the last update. */
-static GArray *find_rows(const struct summary *summary, const GPtrArray *totals, GHashTable *seen,
-                         struct summary *recent)
-{
-    const struct profile *profile = summary->profile;
+    const GPtrArray *functions = reading->profile->functions;
     GArray *rows = g_array_new(false, false, sizeof(struct row));
-    guint64 end = profile->shown.to;
-    g_autoptr(GArray) slices =
-        slices_of(profile, end - MIN(options.window, end - profile->shown.from), end, G_MAXUINT64);
-    const struct slice *last = (const void *)slices->data;
-    bool has_timeline = timeline_is_there(profile);
+    g_autofree guint64 *recent = g_new0(guint64, functions->len);
+    bool lists_all = options.shows_whole_run || !timeline_is_there(reading->profile);
 
-    for (guint i = 0; i < totals->len; i++) {
-        const struct total *total = g_ptr_array_index(totals, i);
-        const struct row row = {total, has_timeline ? slice_weight_of(last, total->subject)
-                                                    : find_growth(total, seen)};
-        recent->weight += row.recent;
-        if (total->self && (row.recent || options.shows_whole_run || !has_timeline))
-            g_array_append_val(rows, row);
+    for (guint i = 0; i < reading->totals->len; i++) {
+        const struct total *total = g_ptr_array_index(reading->totals, i);
+        recent[((const struct function *)total->subject)->id] = total->self;
     }
-    recent->doubtful_weight = (guint64)(summary_doubt(summary) * (double)recent->weight);
-    recent->effective_samples =
-        has_timeline ? slice_effective_samples(last)
-                     : summary->effective_samples * summary_share(summary, recent->weight);
-    if (!options.shows_whole_run)
-        g_array_sort(rows, most_recent_first);
+    for (guint i = 0; i < functions->len; i++)
+        if (reading->overall_self[i] && (recent[i] || lists_all))
+            g_array_append_val(rows, ((struct row){g_ptr_array_index(functions, i), recent[i],
+                                                   reading->overall_self[i]}));
+    g_array_sort(rows, largest_first);
     return rows;
 }
 
-static char *describe_view(const struct summary *summary)
+static void print_update(const struct reading *reading, const struct request *request)
 {
-    g_autofree char *window =
-        g_strdup_printf("in the last %g s", (double)options.window / NS_PER_SECOND);
-
-    if (!summary->live_processes)
-        return g_strdup("the program has ended");
-    return g_strdup_printf("%s%s %s; w shows %s, q quits",
-                           summary->main_process->header.paused ? "sampling is paused; " : "",
-                           summary->counts_instructions ? "own instructions" : "self time",
-                           options.shows_whole_run               ? "in the whole run"
-                           : timeline_is_there(summary->profile) ? window
-                                                                 : "since the last update",
-                           options.shows_whole_run ? "what is recent" : "the whole run");
-}
-
-static void draw(const struct summary *summary, GHashTable *seen)
-{
-    const struct screen screen = screen_of(stdout);
-    g_autoptr(GPtrArray) totals = totals_by(summary->profile, BY_FUNCTION);
-    struct summary recent = {.is_exact = summary->is_exact};
-    g_autoptr(GArray) rows = find_rows(summary, totals, seen, &recent);
-    g_auto(GStrv) sentences = summary_describe(summary);
-    g_autofree char *view = describe_view(summary);
+    const struct screen *screen = &reading->report.screen;
+    const struct summary *recent = &reading->report.summary;
+    const struct summary *overall = &reading->overall;
+    g_autoptr(GArray) rows = find_rows(reading);
+    g_autofree char *view = reading_describe(reading, request);
     bool is_whole = options.shows_whole_run;
     struct table *table = TABLE_NEW(is_whole ? "overall" : "now", "±", is_whole ? "now" : "overall",
-                                    summary_amount_title(summary), "<function", "<module");
-    guint room =
-        screen.height ? MAX(screen.height, HEADING_ROWS + 2) - HEADING_ROWS - 1 : ROWS_IN_A_PIPE;
+                                    summary_amount_title(overall), "<function", "<module");
 
-    for (guint i = 0; i < MIN(rows->len, room); i++) {
+    for (guint i = 0; i < MIN(rows->len, ROWS_IN_A_PIPE); i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
-        table_add_share(table, is_whole ? summary : &recent,
-                        is_whole ? row->total->self : row->recent);
-        table_add_margin(table, is_whole ? summary : &recent,
-                         is_whole ? row->total->self : row->recent);
-        table_add_share(table, is_whole ? &recent : summary,
-                        is_whole ? row->recent : row->total->self);
-        table_add_weight(table, summary, row->total->self);
-        table_add(table, STYLE_FUNCTION, "%s", row->total->name);
-        table_add(table, STYLE_FAINT, "%s", module_name_of(row->total->subject));
+        table_add_share(table, is_whole ? overall : recent, is_whole ? row->overall : row->recent);
+        table_add_margin(table, is_whole ? overall : recent, is_whole ? row->overall : row->recent);
+        table_add_share(table, is_whole ? recent : overall, is_whole ? row->recent : row->overall);
+        table_add_weight(table, overall, row->overall);
+        table_add_function(table, row->function);
+        table_add(table, STYLE_FAINT, "%s", module_name_of(row->function));
     }
-    fputs(screen.height ? CLEAR_SCREEN : "\n", stdout);
-    screen_line(&screen, STYLE_BOLD, summary->main_process->label);
-    screen_line(&screen, STYLE_PLAIN, sentences[1]);
-    if (summary->profile->idle.threads) /* that sentence is the last */
-        screen_line(&screen, STYLE_PLAIN, sentences[g_strv_length(sentences) - 1]);
-    screen_line(&screen, STYLE_FAINT, view);
-    table_print(table, &screen);
+    putchar('\n');
+    screen_line(screen, STYLE_BOLD, overall->main_process->label);
+    screen_line(screen, STYLE_PLAIN, reading->sentences[1]);
+    if (reading->profile->idle.threads) /* that sentence is the last */
+        screen_line(screen, STYLE_PLAIN, reading->sentences[g_strv_length(reading->sentences) - 1]);
+    screen_line(screen, STYLE_FAINT, view);
+    table_print(table, screen);
     fflush(stdout);
 }
 
-static bool wait_for_next_update(bool reads_keys)
+static void print_updates(struct browser *browser, GError **error)
 {
-    struct pollfd keys = {STDIN_FILENO, POLLIN, 0};
-    char key = 0;
+    g_autoptr(GHashTable) memory = recent_memory_new();
 
-    if (poll(&keys, reads_keys, (int)(options.interval * 1000)) > 0 &&
-        (read(STDIN_FILENO, &key, 1) <= 0 || g_ascii_tolower(key) == 'q'))
-        return false;
-    options.shows_whole_run ^= g_ascii_tolower(key) == 'w';
-    return !is_interrupted && !output_reader_has_left();
+    signal(SIGINT, on_interrupt);
+    signal(SIGTERM, on_interrupt);
+    signal(SIGQUIT, on_interrupt);
+    for (int updates = 1; reading_take(&browser->reading, &browser->request, memory, error);
+         updates++) {
+        print_update(&browser->reading, &browser->request);
+        if (!browser->reading.overall.live_processes || updates == options.count)
+            return;
+        poll(NULL, 0, is_interrupted ? 0 : browser->interval_ms);
+        if (is_interrupted || output_reader_has_left())
+            return;
+    }
 }
 
-/* Returns the last profile that was read. */
-static struct profile *watch(char **paths, bool reads_keys, GHashTable *seen, GError **error)
+/* Leaves something to read once the screen is gone. */
+static void browse(struct browser *browser, GError **error)
 {
-    for (int updates = 1;; updates++) {
-        g_autoptr(Profile) profile = load_profile(paths, &options.load, error);
-        if (!profile)
-            return NULL;
-        const struct summary summary = summary_of(profile);
-        draw(&summary, seen);
-        if (!summary.live_processes || updates == options.count ||
-            !wait_for_next_update(reads_keys))
-            return g_steal_pointer(&profile);
-    }
+    const struct request first = browser->request;
+    bool is_good = browser_run(browser, error);
+
+    terminal_close();
+    if (!is_good || !reading_take(&browser->reading, &first, NULL, error))
+        return;
+    struct report report = report_begin(browser->reading.profile, false, ROWS_IN_A_PIPE / 2);
+    report_flat(&report, BY_FUNCTION, false);
+    if (!report.summary.live_processes)
+        screen_line(&report.screen, STYLE_FAINT,
+                    "the program has ended; gmonprof view browses its run");
+    report_end(&report);
+    fflush(stdout);
 }
 
 static int run(const struct command *command, char **arguments, GError **error)
 {
     g_auto(GStrv) paths = cli_parse(command, arguments, entries, &options.load, false, error);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    bool is_on_terminal = isatty(STDOUT_FILENO);
-    struct termios before;
+    const char *const roots[] = {options.source_directory, options.load.symbols.sysroot, NULL};
 
     if (!paths ||
         !((options.interval >= 0.01 && options.interval <= 3600) ||
@@ -194,30 +159,21 @@ static int run(const struct command *command, char **arguments, GError **error)
         !cli_parse_time("--last", options.last, &options.window, error) ||
         !files_resolve_processes(paths, error))
         return EXIT_TROUBLE;
-    bool reads_keys = is_on_terminal && tcgetattr(STDIN_FILENO, &before) == 0;
-    if (reads_keys) {
-        struct termios raw = before;
-        raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-        raw.c_cc[VSUSP] = _POSIX_VDISABLE;
-        tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    }
-    signal(SIGINT, on_interrupt);
-    signal(SIGTERM, on_interrupt);
-    signal(SIGQUIT, on_interrupt);
-    fputs(is_on_terminal ? ENTER_SCREEN : "", stdout);
-    g_autoptr(Profile) profile = watch(paths, reads_keys, seen, error);
-    fputs(is_on_terminal ? LEAVE_SCREEN : "", stdout);
-    if (reads_keys)
-        tcsetattr(STDIN_FILENO, TCSANOW, &before);
-    if (profile && is_on_terminal) { /* something to read once the screen is gone */
-        struct report report = report_begin(profile, false, ROWS_IN_A_PIPE / 2);
-        report_flat(&report, BY_FUNCTION, false);
-    }
-    fflush(stdout);
-    if (profile)
-        cli_warn(profile, 0);
+    struct browser browser = {
+        .request = {paths, options.load, MAX(options.window, 1), options.shows_whole_run},
+        .source_roots = roots + !roots[0],
+        .interval_ms = (int)(options.interval * 1000),
+        .most_readings = options.count};
+    if (terminal_open(NULL))
+        browse(&browser, error);
+    else
+        print_updates(&browser, error);
+    if (browser.reading.profile && !*error)
+        cli_warn(browser.reading.profile, 0);
+    reading_clear(&browser.reading);
     return EXIT_SUCCESS;
 }
 
-const struct command top_command = {"top", "[PATH...]", "Watch a running program's profile",
+const struct command top_command = {"top", "[PATH...]",
+                                    "Watch a running program's profile, and browse it as in view",
                                     "  gmonprof top\n  gmonprof top 4242 --interval 5\n", run};

@@ -145,6 +145,8 @@ static struct site *find_site(void *context, guint32 place, guint64 address)
 {
     struct reader *reader = context;
 
+    if (place == GMON_PLACE_CUT && address == GMON_HIDDEN_ON_REQUEST)
+        return profile_site_at(reader->profile, SITE_HIDDEN);
     if (place == GMON_PLACE_CUT || place == GMON_PLACE_UNSAMPLED)
         return profile_site_at(reader->profile,
                                place == GMON_PLACE_CUT ? SITE_CUT : SITE_UNSAMPLED);

@@ -4,14 +4,22 @@
 
 #include <glib.h>
 
-/* Drops ever more of what says least, until `measure` gives at most `width`. The indentation of a
- * tree may come first. */
-char *brevity_fit(const char *name, guint width, guint (*measure)(const char *text));
+#define BREVITY_GAP ".."
 
-/* The scopes and the name alone, as in std::basic_string::compare. */
+/* The name, and then ever shorter forms of it. Each has a gap where it leaves out anything that
+ * could tell two functions apart, as in std::vector<..>::insert(..). */
+GPtrArray *brevity_forms(const char *name);
+
+/* What all instances of its template have in common. Any other name stays as it is. */
+char *brevity_template(const char *name);
+
+/* The scopes and the name alone, as in std::__cxx11::basic_string::compare. */
+char *brevity_skeleton(const char *name);
+
+/* The same without the scopes that nobody writes, as in std::basic_string::compare. */
 char *brevity_outline(const char *name);
 
-/* The same in pieces, to g_strfreev. There are none for a name with no scope. */
-char **brevity_scopes(const char *name);
+/* The last part of that: compare. */
+char *brevity_base(const char *name);
 
 #endif

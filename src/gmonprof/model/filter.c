@@ -1,51 +1,18 @@
 #include "model/filter.h"
 
-#include "model/brevity.h"
+#include "model/pattern.h"
 #include "model/timeline.h"
 #include "model/timings.h"
-#include "model/totals.h"
 #include "model/waits.h"
 
 #include <string.h>
 
 enum verdict { IN_MODULE = 1, IS_FOCUSED = 2, IS_IGNORED = 4 };
 
-enum { MOST_CANDIDATES_SHOWN = 8 };
-
-/* Text matches a pattern that it contains, so that C++ names need no escapes, or that is a regular
- * expression found in it. */
-struct pattern {
-    const char *literal;
-    GRegex *regex;
-    char *outline; /* if it may be a C++ name as a terminal shows it */
-};
-
 struct sieve {
     guint8 *verdicts; /* by function */
     enum state state;
 };
-
-static struct pattern pattern_new(const char *text)
-{
-    bool is_brief = text && (strstr(text, "<>") || strstr(text, "()") || strstr(text, "::"));
-    bool has_arguments = is_brief && g_regex_match_simple("<[^>]|\\([^)]", text, 0, 0);
-
-    return (struct pattern){text, text ? g_regex_new(text, 0, 0, NULL) : NULL,
-                            is_brief && !has_arguments ? brevity_outline(text + strspn(text, "."))
-                                                       : NULL};
-}
-
-static bool pattern_matches(const struct pattern *pattern, const char *text)
-{
-    return !pattern->literal || strstr(text, pattern->literal) ||
-           (pattern->regex && g_regex_match(pattern->regex, text, 0, NULL));
-}
-
-static void pattern_clear(struct pattern *pattern)
-{
-    g_clear_pointer(&pattern->regex, g_regex_unref);
-    g_clear_pointer(&pattern->outline, g_free);
-}
 
 /* A number is an id, and "rank N" an MPI rank. */
 static bool selects(const struct pattern *pattern, guint32 id, guint32 rank, const char *name)
@@ -61,19 +28,30 @@ static bool selects(const struct pattern *pattern, guint32 id, guint32 rank, con
     return pattern_matches(pattern, name);
 }
 
-/* False if no process is left. */
+static bool select_processes(const struct pattern *pattern, struct profile *profile,
+                             bool by_command)
+{
+    bool has_any = false;
+
+    for (guint i = 0; i < profile->processes->len; i++) {
+        struct process *process = g_ptr_array_index(profile->processes, i);
+        const char *program = process->program ? process->program->name : "";
+        process->is_selected = selects(pattern, process->header.pid, process->header.rank,
+                                       by_command ? process->command : program) ||
+                               (by_command && !g_strcmp0(pattern->literal, process->label));
+        has_any |= process->is_selected;
+    }
+    return has_any;
+}
+
+/* False if no process is left. Programs come first, since a shell's command line names them too. */
 static bool select_threads(const struct filters *filters, struct profile *profile)
 {
     struct pattern processes = pattern_new(filters->process);
     struct pattern threads = pattern_new(filters->thread);
-    bool has_process = false;
+    bool has_process =
+        select_processes(&processes, profile, false) || select_processes(&processes, profile, true);
 
-    for (guint i = 0; i < profile->processes->len; i++) {
-        struct process *process = g_ptr_array_index(profile->processes, i);
-        process->is_selected = selects(&processes, process->header.pid, process->header.rank,
-                                       process->program ? process->program->name : "");
-        has_process |= process->is_selected;
-    }
     for (guint i = 0; i < profile->threads->len; i++) {
         struct thread *thread = g_ptr_array_index(profile->threads, i);
         thread->is_selected =
@@ -82,15 +60,6 @@ static bool select_threads(const struct filters *filters, struct profile *profil
     pattern_clear(&processes);
     pattern_clear(&threads);
     return has_process;
-}
-
-static bool names_function(const struct pattern *pattern, const struct function *function)
-{
-    g_autofree char *outline = pattern->outline ? brevity_outline(function->bare_name) : NULL;
-
-    return pattern_matches(pattern, function->name) ||
-           pattern_matches(pattern, function->bare_name) ||
-           (outline && strstr(outline, pattern->outline));
 }
 
 static guint8 *judge_functions(const struct filters *filters, const struct profile *profile)
@@ -105,9 +74,9 @@ static guint8 *judge_functions(const struct filters *filters, const struct profi
         if (pattern_matches(&module, function->module ? function->module->name : "") ||
             (function->module && !g_strcmp0(filters->module, function->module->path)))
             verdicts[i] |= IN_MODULE;
-        if (names_function(&focus, function))
+        if (pattern_matches_function(&focus, function))
             verdicts[i] |= IS_FOCUSED;
-        if (filters->ignore && names_function(&ignore, function))
+        if (filters->ignore && pattern_matches_function(&ignore, function))
             verdicts[i] |= IS_IGNORED;
     }
     pattern_clear(&module);
@@ -260,6 +229,8 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
         return false;
     if (cuts)
         excerpt_take(excerpt, profile);
+    if (hiding_is_wanted(&filters->hiding))
+        hiding_apply(&filters->hiding, profile, !filters->may_keep_nothing);
     if (!(sifts || cuts) || filters->may_keep_nothing || has_anything(profile))
         return true;
     return FAIL(
@@ -268,65 +239,4 @@ bool filters_apply(const struct filters *filters, struct profile *profile, GErro
         !cuts            ? "function, module, thread or process"
         : excerpt->block ? "timing"
                          : "time");
-}
-
-/* Instances of a template and overloads have one name. */
-static bool have_one_name(const GPtrArray *functions, const char *name, GError **error)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GString) list = g_string_new("");
-
-    for (guint i = 0; i < functions->len; i++) {
-        char *outline =
-            brevity_outline(((const struct function *)g_ptr_array_index(functions, i))->bare_name);
-        if (g_hash_table_add(seen, outline) && g_hash_table_size(seen) <= MOST_CANDIDATES_SHOWN)
-            g_string_append_printf(list, "%s%s", i ? ", " : "", outline);
-    }
-    guint names = g_hash_table_size(seen);
-    return names == 1 || FAIL(error, "%u functions match '%s': %s%s", names, name, list->str,
-                              names > MOST_CANDIDATES_SHOWN ? ", ..." : "");
-}
-
-enum likeness { SAME_NAME, SAME_LAST_PART, SIMILAR, SIMILAR_STUB, UNLIKE };
-
-static enum likeness compare_to_name(const struct function *function, const struct pattern *pattern)
-{
-    const char *name = pattern->literal;
-
-    if (!g_strcmp0(function->name, name) || !g_strcmp0(function->bare_name, name) ||
-        !g_strcmp0(function->symbol, name))
-        return SAME_NAME;
-    if (!names_function(pattern, function))
-        return UNLIKE;
-    g_autofree char *outline = brevity_outline(function->bare_name);
-    g_autofree char *scoped = g_strconcat("::", outline, NULL);
-    g_autofree char *ending = g_strconcat("::", pattern->outline ?: name, NULL);
-    return g_str_has_suffix(scoped, ending)           ? SAME_LAST_PART
-           : g_str_has_suffix(function->name, "@plt") ? SIMILAR_STUB
-                                                      : SIMILAR;
-}
-
-GPtrArray *filters_find_functions(const struct profile *profile, const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) totals = totals_by(profile, BY_FUNCTION);
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    struct pattern pattern = pattern_new(name);
-    enum likeness best = UNLIKE;
-
-    totals_sort_by_total(totals);
-    for (guint i = 0; i < totals->len; i++) {
-        const struct function *function =
-            ((const struct total *)g_ptr_array_index(totals, i))->subject;
-        enum likeness likeness = compare_to_name(function, &pattern);
-        if (likeness < best)
-            g_ptr_array_set_size(found, 0);
-        best = MIN(best, likeness);
-        if (likeness == best && best != UNLIKE)
-            g_ptr_array_add(found, (gpointer)function);
-    }
-    pattern_clear(&pattern);
-    if (found->len ? best == SAME_NAME || have_one_name(found, name, error)
-                   : FAIL(error, "no function in the profile matches '%s'", name))
-        return g_steal_pointer(&found);
-    return NULL;
 }

@@ -3,6 +3,7 @@
 #define GMONPROF_FILTER_H
 
 #include "model/excerpt.h"
+#include "model/hiding.h"
 
 enum state { STATE_ANY, STATE_RUNNING, STATE_WAITING };
 
@@ -15,16 +16,12 @@ struct filters {
     char *ignore;
     enum state state;
     struct excerpt excerpt;
+    struct hiding hiding;  /* comes last, so the others see whole stacks */
     bool leaves_excerpt;   /* to a command that compares it with the whole run */
     bool may_keep_nothing; /* for one side of a comparison, or a run that has just begun */
 };
 
 /* Takes the weight off the stacks that do not pass. Fails if that is all of them. */
 bool filters_apply(const struct filters *filters, struct profile *profile, GError **error);
-
-/* The functions with that name, or else those whose name ends with it, or else those that match it
- * as a pattern, PLT stubs last. The hottest comes first. Fails if there are none, or several of
- * different names. */
-GPtrArray *filters_find_functions(const struct profile *profile, const char *name, GError **error);
 
 #endif

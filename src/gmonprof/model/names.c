@@ -17,8 +17,8 @@ struct name *name_new(guint64 address, guint frame_count)
 
 int name_quality(const struct name *name)
 {
-    if (!name)
-        return -1;
+    if (!name || name->is_trimmed)
+        return name ? BEST_NAME_QUALITY : -1;
     return (name->frames[0].symbol != NULL) + (name->frames[0].file != NULL) +
            (name->frames[0].declared_file != NULL);
 }
@@ -50,9 +50,21 @@ bool names_offer_all(struct names *names, const struct names *from)
             continue;
         g_hash_table_iter_init(&each, from->tables[kind]);
         for (gpointer name; g_hash_table_iter_next(&each, &name, NULL);)
-            has_gained |= names_offer(names, kind, name);
+            has_gained |= !((struct name *)name)->is_trimmed && names_offer(names, kind, name);
     }
     return has_gained;
+}
+
+void names_keep_frames(struct names *names, guint64 address, const bool *is_kept)
+{
+    struct name *name = g_hash_table_lookup(names->tables[NAME_OF_CODE], &address);
+    guint kept = 0;
+
+    for (guint i = 0; i < name->frame_count; i++)
+        if (is_kept[i])
+            name->frames[kept++] = name->frames[i];
+    name->frame_count = kept;
+    name->is_trimmed = true;
 }
 
 guint names_count(const struct names *names)

@@ -33,6 +33,7 @@ struct name {
     guint64 address; /* first, as the key of its table */
     guint64 start;   /* of the variable, or of a function that has no symbol */
     struct linked_function linked;
+    bool is_trimmed; /* the user has hidden some of its frames */
     guint frame_count;
     struct named_frame frames[]; /* the function or variable, then what is inlined there */
 };
@@ -53,7 +54,8 @@ struct names {
 /* To g_free. */
 struct name *name_new(guint64 address, guint frame_count);
 
-/* Rises with each of a symbol, a line and a declaration. It is -1 for null. */
+/* Rises with each of a symbol, a line and a declaration. It is -1 for null. A trimmed name has
+ * the best, so that nothing puts its frames back. */
 int name_quality(const struct name *name);
 enum { BEST_NAME_QUALITY = 3 };
 
@@ -62,8 +64,11 @@ const struct name *names_find(const struct names *names, enum name_kind kind, gu
 /* Keeps a copy if it is better than what is there, and says whether it did. It may be null. */
 bool names_offer(struct names *names, enum name_kind kind, const struct name *name);
 
-/* Likewise for all of `from`. */
+/* Likewise for all of `from` that are not trimmed. */
 bool names_offer_all(struct names *names, const struct names *from);
+
+/* Of the code at that address, which must have a name. */
+void names_keep_frames(struct names *names, guint64 address, const bool *is_kept);
 
 guint names_count(const struct names *names);
 

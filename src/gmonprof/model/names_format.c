@@ -64,9 +64,9 @@ static void put_table(struct packer *packer, GHashTable *table, char letter)
 
     for (const GList *item = sorted; item; item = item->next) {
         const struct name *name = item->data;
-        const guint64 fields[] = {name->address, name->address - name->start,
-                                  number_of(packer, name->linked.symbol), name->linked.start,
-                                  name->linked.local_number};
+        const guint64 fields[] = {
+            name->address,      name->address - name->start, number_of(packer, name->linked.symbol),
+            name->linked.start, name->linked.local_number,   name->is_trimmed};
         for (guint i = 0; i < name->frame_count; i++)
             put_frame(packer, &name->frames[i]);
         put_record(packer, letter, fields, G_N_ELEMENTS(fields));
@@ -136,6 +136,7 @@ static void take_address(struct unpacker *unpacker, enum name_kind kind, const g
     name->start = fields[0] - fields[1];
     name->linked =
         (struct linked_function){string_at(unpacker, fields[2]), fields[3], (guint)fields[4]};
+    name->is_trimmed = fields[5];
     unpacker->is_damaged |= !name->frame_count;
     if (!unpacker->is_damaged)
         names_offer(unpacker->names, kind, name);

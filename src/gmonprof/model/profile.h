@@ -132,7 +132,15 @@ struct location {
     guint line;
 };
 
-enum site_kind { SITE_CODE, SITE_STUB, SITE_CUT, SITE_UNSAMPLED, SITE_DROPPED, SITE_KINDS };
+enum site_kind {
+    SITE_CODE,
+    SITE_STUB,
+    SITE_CUT,
+    SITE_UNSAMPLED,
+    SITE_DROPPED,
+    SITE_HIDDEN,
+    SITE_KINDS
+};
 
 struct site {
     guint64 address; /* first, as the key of its table */
@@ -203,6 +211,7 @@ struct profile {
     guint64 samples_before_filters;
     const char *module_filter; /* null for none */
     bool wants_timeline;
+    bool has_hidden_frames;
     struct {
         guint64 from;
         guint64 to;

@@ -94,8 +94,10 @@ static guint32 place_thread(struct builder *builder, const struct thread *thread
 static struct gmon_frame frame_of(struct builder *builder, const struct site *site)
 {
     if (!site->module)
-        return (struct gmon_frame){0,
-                                   site->kind == SITE_CUT ? GMON_PLACE_CUT : GMON_PLACE_UNSAMPLED};
+        return (struct gmon_frame){site->kind == SITE_HIDDEN ? GMON_HIDDEN_ON_REQUEST : 0,
+                                   site->kind == SITE_CUT || site->kind == SITE_HIDDEN
+                                       ? GMON_PLACE_CUT
+                                       : GMON_PLACE_UNSAMPLED};
     guint32 place = place_module(builder, site->module);
     if (builder->names)
         needed_names_add(builder->names, site->module, NAME_OF_CODE, site->address);

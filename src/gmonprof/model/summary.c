@@ -83,6 +83,16 @@ static void add_port_errors(struct summary *summary, const struct profile *profi
         summary->doubtful_weight = summary->weight;
 }
 
+/* A port counts its self times exactly, but time that went to a caller rests on its few stacks. */
+void summary_allow_for_hiding(struct summary *summary)
+{
+    if (!summary->is_from_a_port)
+        return;
+    summary->effective_samples /= 1 + summary->effective_samples * summary->caller_variance;
+    summary->caller_variance = 0;
+    summary->doubtful_weight = MAX(summary->doubtful_weight, summary->cut_weight);
+}
+
 static void add_nodes(struct summary *summary, const struct profile *profile)
 {
     g_autofree bool *is_cut = g_new(bool, profile->nodes->len);
@@ -288,6 +298,8 @@ struct summary summary_of(const struct profile *profile)
     doubt_short_processes(&summary, profile);
     doubt_running_time(&summary, profile);
     add_port_errors(&summary, profile);
+    if (profile->has_hidden_frames)
+        summary_allow_for_hiding(&summary);
     if (summary.counts_instructions) /* a burst is one sample, though its weight is in many nodes */
         summary.effective_samples = (double)summary.samples;
     return summary;

@@ -62,6 +62,9 @@ struct summary {
 
 struct summary summary_of(const struct profile *profile);
 
+/* Widens the margins of self time that includes hidden functions'. */
+void summary_allow_for_hiding(struct summary *summary);
+
 static inline double summary_share(const struct summary *summary, guint64 weight)
 {
     return summary->weight ? (double)weight / (double)summary->weight : 0;

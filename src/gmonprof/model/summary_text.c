@@ -222,6 +222,8 @@ static void describe_selection(const struct summary *summary, GPtrArray *lines)
             lines, g_strdup_printf("the filters keep %.1f%% of the profile%s; shares are of that",
                                    percent(kept, summary->unfiltered_weight),
                                    profile->shown.is_narrowed ? part : ""));
+    if (profile->has_hidden_frames)
+        g_ptr_array_add(lines, g_strdup("self time includes that of the hidden functions called"));
     if (profile->idle.threads)
         g_ptr_array_add(lines, g_strdup_printf("%u threads only idled, for %s more (mostly: %s); "
                                                "--idle shows them",

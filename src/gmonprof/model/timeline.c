@@ -145,7 +145,7 @@ bool timeline_require(struct profile *profile, const char *user, GError **error)
 }
 
 /* A sample of CPU time saw its stack at one instant, and the thread may have slept just before. */
-static bool is_instant(const struct process *process, const struct event *event)
+bool event_is_instant(const struct process *process, const struct event *event)
 {
     return !event->length || (process->header.clock != GMON_CLOCK_WALL && event->thread_id &&
                               event->length <= 2 * MAX(process_period(process), LONGEST_TICK_NS));
@@ -157,7 +157,7 @@ struct event event_clip(const struct process *process, struct event event, guint
     guint64 end = MIN(event.time, to);
     guint64 length = end > start ? end - start : 0;
 
-    if (is_instant(process, &event)) {
+    if (event_is_instant(process, &event)) {
         event.weight = event.time > from && event.time <= to ? event.weight : 0;
     } else if (length < event.length) {
         double share = (double)length / (double)event.length;

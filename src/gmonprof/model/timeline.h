@@ -36,6 +36,9 @@ static inline guint64 process_end(const struct process *process)
     return process->timeline.start + process->span.elapsed;
 }
 
+/* Whether all its weight goes with its end. */
+bool event_is_instant(const struct process *process, const struct event *event);
+
 /* The part of the event that lies after `from` and up to `to`. It may have no weight. */
 struct event event_clip(const struct process *process, struct event event, guint64 from,
                         guint64 to);

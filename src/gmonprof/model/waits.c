@@ -1,5 +1,6 @@
 #include "model/waits.h"
 
+#include "model/origin.h"
 #include "model/timeline.h"
 
 #include <string.h>
@@ -69,20 +70,6 @@ static enum gmon_wait_kind kind_by_name(const char *name, bool may_be_file)
     return GMON_WAIT_NONE;
 }
 
-static bool is_system_code(const struct function *function)
-{
-    static const char *const libraries[] = {
-        "libc.so", "libc-",   "libpthread", "libstdc++",  "libc++",
-        "ld-",     "libgomp", "[vdso",      "linux-vdso", "libgmonpreload"};
-    const char *name = function->bare_name;
-
-    for (gsize i = 0; function->module && i < G_N_ELEMENTS(libraries); i++)
-        if (g_str_has_prefix(function->module->name, libraries[i]))
-            return true;
-    return !function->module || g_str_has_prefix(name, "std::") || g_str_has_prefix(name, "__") ||
-           g_str_has_prefix(name, "<std::");
-}
-
 /* glibc waits on its third or fourth word. */
 guint64 waits_rwlock_around(guint64 address)
 {
@@ -110,7 +97,7 @@ static const struct wait *refine(struct profile *profile, guint32 index)
         for (guint i = site->location_count; i-- > 0;) {
             const struct function *function = site->locations[i]->function;
             enum gmon_wait_kind kind =
-                is_system_code(function)
+                origin_is_runtime(function)
                     ? kind_by_name(function->bare_name, wait.kind == GMON_WAIT_OTHER)
                     : GMON_WAIT_NONE;
             if (kind)
@@ -138,7 +125,7 @@ const struct location *waits_find_waiter(const struct profile *profile, guint32 
     for (guint depth = 0; index != NO_NODE && depth < DEEPEST; depth++) {
         const struct site *site = profile_site_at(profile, profile_node(profile, index)->site);
         for (guint i = site->location_count; i-- > 0;)
-            if (!is_system_code(site->locations[i]->function))
+            if (!origin_is_runtime(site->locations[i]->function))
                 return site->locations[i];
         index = profile_node(profile, index)->parent;
     }

@@ -49,6 +49,7 @@ static void visit_node(const struct walker *walker, guint32 index, bool is_leavi
     const struct node *node = &walker->nodes[index];
     const struct site *site = profile_site_at(profile, node->site);
     struct step step = {.thread = g_ptr_array_index(profile->threads, node->thread),
+                        .site = site,
                         .total = walker->links[index].total,
                         .total_waiting = walker->links[index].waiting,
                         .is_leaving = is_leaving};

@@ -7,6 +7,7 @@
 
 struct step {
     const struct thread *thread;
+    const struct site *site;
     const struct location *frame;
     const struct location *caller; /* null for an outermost frame */
     guint64 total;                 /* of the stacks that pass through the frame */

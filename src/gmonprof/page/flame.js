@@ -6,19 +6,8 @@ const NARROWEST_FRAME = 1;
 const NARROWEST_LABEL = 24;
 
 /** @typedef {{frame: Frame, x: number, width: number}} Box */
-/** @typedef {{fill: (frame: Frame) => string, describe: (frame: Frame) => void}} Painter */
-
-/**
- * The whole name, or as many of its last scopes as fit, since its end says most.
- * @param {Fn} fn
- * @param {number} room
- */
-function labelOf(fn, room) {
-  if (fn.name.length <= room || !fn.scopes?.length) return fn.name;
-  const scopes = [...fn.scopes];
-  while (scopes.length > 1 && scopes.join("::").length > room) scopes.shift();
-  return scopes.join("::");
-}
+/** @typedef {{fill: (frame: Frame) => string, isSelected: (frame: Frame) => boolean, figures: (frame: Frame) => string,
+ *            choose: (frame: Frame) => void}} Painter */
 
 class FlameGraph {
   /** @param {HTMLCanvasElement} canvas @param {Frame} root @param {Painter} painter */
@@ -30,25 +19,42 @@ class FlameGraph {
     this.root = this.zoomed = this.current = root;
     /** By depth. @type {Box[][]} */
     this.rows = [];
-    canvas.addEventListener("mousemove", (event) => this.moveTo(this.frameAt(event)));
-    canvas.addEventListener("click", (event) => this.zoom(this.frameAt(event)));
+    canvas.addEventListener("mousemove", (event) => this.point(event));
+    canvas.addEventListener("mouseleave", (event) => showTip(event));
+    canvas.addEventListener("click", (event) => {
+      const frame = this.frameAt(event);
+      showTip(event);
+      if (frame) painter.choose(frame);
+    });
     canvas.addEventListener("keydown", (event) => this.onKey(event));
     this.scroller.addEventListener("scroll", () => this.draw());
     new ResizeObserver(() => this.layOut()).observe(this.scroller);
   }
 
-  /** @param {Frame} root */
-  show(root) {
+  /** @param {Frame} root @param {Frame} zoomed */
+  show(root, zoomed) {
+    const hasMoved = zoomed !== this.zoomed;
     this.root = root;
-    this.zoom(root);
+    this.zoomed = zoomed;
+    if (hasMoved) this.current = zoomed;
+    this.layOut();
+    this.describe();
+    const y = zoomed.depth * ROW_HEIGHT - this.scroller.scrollTop;
+    if (hasMoved && (y < 0 || y > this.scroller.clientHeight - 3 * ROW_HEIGHT))
+      this.scroller.scrollTop += y - this.scroller.clientHeight / 2;
   }
 
-  /** @param {Frame | undefined} frame */
-  zoom(frame) {
-    if (!frame) return;
-    this.zoomed = this.current = frame;
-    this.layOut();
-    this.painter.describe(frame);
+  describe() {
+    const [name, module] = [labelOf(this.current.fn, WIDE_NAME), this.current.fn.module];
+    element("details").textContent = `${this.painter.figures(this.current)}  ${name}${module ? ` in ${module}` : ""}`;
+  }
+
+  /** @param {MouseEvent} event */
+  point(event) {
+    const frame = this.frameAt(event);
+    this.moveTo(frame);
+    if (frame) showTip(event, frame.fn.name, `${this.painter.figures(frame)}  ${frame.fn.module}`);
+    else showTip(event);
   }
 
   layOut() {
@@ -76,12 +82,7 @@ class FlameGraph {
   draw() {
     const { clientWidth: width, scrollTop: top } = this.scroller;
     const height = Math.min(this.scroller.clientHeight, this.rows.length * ROW_HEIGHT);
-    const pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    Object.assign(this.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px` });
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px ui-monospace, monospace";
-    pen.textBaseline = "middle";
+    const pen = penFor(this.canvas, width, height);
     const ink = getComputedStyle(this.canvas).color;
     const letter = pen.measureText("m").width;
     const first = Math.floor(top / ROW_HEIGHT);
@@ -96,11 +97,11 @@ class FlameGraph {
     pen.fillStyle = this.painter.fill(frame);
     pen.fillRect(x, y, width > 3 ? width - 1 : width, ROW_HEIGHT - 1);
     pen.fillStyle = pen.strokeStyle = ink;
-    if (frame === this.current) pen.strokeRect(x + 0.5, y + 0.5, Math.max(width - 2, 1), ROW_HEIGHT - 2);
+    pen.lineWidth = this.painter.isSelected(frame) ? 2 : 1;
+    if (frame === this.current || this.painter.isSelected(frame))
+      pen.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW_HEIGHT - 3);
     if (width < NARROWEST_LABEL) return;
-    const room = Math.floor((width - 8) / letter);
-    const name = labelOf(frame.fn, room);
-    pen.fillText(name.length > room ? `${name.slice(0, room - 1)}…` : name, x + 4, y + ROW_HEIGHT / 2, width - 8);
+    pen.fillText(labelOf(frame.fn, Math.floor((width - 8) / letter)), x + 4, y + ROW_HEIGHT / 2, width - 8);
   }
 
   /** @param {MouseEvent} event */
@@ -113,7 +114,7 @@ class FlameGraph {
   moveTo(frame) {
     if (!frame || frame === this.current) return;
     this.current = frame;
-    this.painter.describe(frame);
+    this.describe();
     this.draw();
   }
 
@@ -128,8 +129,7 @@ class FlameGraph {
         this.moveTo(this.rows[this.current.depth + 1]?.find((box) => box.frame.parent === this.current)?.frame),
       ArrowLeft: () => this.moveTo(row[at - 1]?.frame),
       ArrowRight: () => this.moveTo(row[at + 1]?.frame),
-      Enter: () => this.zoom(this.current),
-      Escape: () => this.zoom(this.root),
+      Enter: () => this.painter.choose(this.current),
     };
     if (!actions[event.key] || event.altKey) return;
     event.preventDefault();

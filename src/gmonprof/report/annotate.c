@@ -1,16 +1,7 @@
-#include "model/text.h"
 #include "report/reports.h"
+#include "report/source.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
-enum {
-    CONTEXT_LINES = 3,
-    HOTTEST_LINES = 3,
-    MOST_LINES_AT_A_GLANCE = 10,
-    LONGEST_GAP = 12,
-    LARGEST_SOURCE = 64 << 20
-};
+enum { CONTEXT_LINES = 3, HOTTEST_LINES = 3, MOST_LINES_AT_A_GLANCE = 10, LONGEST_GAP = 12 };
 
 static const struct location *location_of(const GPtrArray *lines, guint index)
 {
@@ -25,50 +16,8 @@ static int in_source_order(gconstpointer first, gconstpointer second)
     return g_strcmp0(a->file, b->file) ?: ORDER(a->line, b->line);
 }
 
-/* Under each root, the whole path is tried, then ever shorter ends of it. */
-static char *find_source(const char *file, const char *const *roots)
-{
-    for (; *roots; roots++)
-        for (const char *tail = file; tail; tail = strchr(tail + 1, '/')) {
-            g_autofree char *path = g_build_filename(*roots, tail, NULL);
-            if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-                return g_steal_pointer(&path);
-        }
-    return g_file_test(file, G_FILE_TEST_IS_REGULAR) ? g_strdup(file) : NULL;
-}
-
-static char **read_source(const struct location *location, const char *const *roots,
-                          const char **remark)
-{
-    g_autofree char *path = find_source(location->file, roots);
-    g_autofree char *contents = NULL;
-    struct stat source;
-
-    *remark = " (not found; pass --source-dir DIR)";
-    if (!path || stat(path, &source) != 0 || source.st_size > LARGEST_SOURCE ||
-        !g_file_get_contents(path, &contents, NULL, NULL))
-        return g_new0(char *, 1);
-    double recorded =
-        (double)location->function->module->first_user->header.start_time / NS_PER_SECOND;
-    double changed = (double)source.st_mtim.tv_sec + (double)source.st_mtim.tv_nsec / NS_PER_SECOND;
-    *remark = recorded > 0 && changed > recorded
-                  ? " (changed since the recording; lines may have moved)"
-                  : "";
-    g_strchomp(contents);
-    return g_strsplit(contents + (g_str_has_prefix(contents, "\xef\xbb\xbf") ? 3 : 0), "\n", -1);
-}
-
-static char *source_line(char **source, guint length, guint number)
-{
-    g_autoptr(GString) line =
-        g_string_new(number && number <= length ? g_strchomp(source[number - 1]) : "");
-
-    g_string_replace(line, "\t", "    ", 0);
-    return text_make_safe(line->str);
-}
-
 static void add_row(const struct report *report, struct table *table, const struct total *total,
-                    guint number, const char *text)
+                    guint number, const char *text, bool is_marked)
 {
     if (total) {
         table_add_share(table, &report->summary, total->self);
@@ -78,55 +27,49 @@ static void add_row(const struct report *report, struct table *table, const stru
     }
     for (guint i = 0; !total && i < 4; i++)
         table_add(table, STYLE_PLAIN, "%s", "");
-    table_add(table, STYLE_FAINT, "%.0u", number);
+    table_add(table, is_marked ? STYLE_BOLD : STYLE_FAINT, "%s%.0u", is_marked ? "> " : "", number);
     table_add(table, total && total->self ? STYLE_BOLD : STYLE_PLAIN, "%s", text);
 }
 
-static void add_context(const struct report *report, struct table *table, char **source,
-                        guint length, guint from, guint to)
+static void add_context(const struct report *report, struct table *table,
+                        const struct source *source, guint from, guint to)
 {
-    for (guint number = from; number < to && number <= length; number++) {
-        g_autofree char *text = source_line(source, length, number);
-        add_row(report, table, NULL, number, text);
+    for (guint number = from; number < to && number <= source->length; number++) {
+        g_autofree char *text = source_line(source, number);
+        add_row(report, table, NULL, number, text, false);
     }
 }
 
 static void print_file(const struct report *report, const GPtrArray *lines, guint first, guint end,
-                       const char *const *roots)
+                       const char *const *roots, const struct finding *asked)
 {
     const struct location *location = location_of(lines, first);
     const struct function *function = location->function;
-    const char *remark = "";
-    g_auto(GStrv) source =
-        location->file ? read_source(location, roots, &remark) : g_new0(char *, 1);
-    g_autofree char *heading = g_strconcat(
-        location->file ?: "no line information; build with -g, or install the debug package",
-        remark, NULL);
-    g_autofree char *safe_heading = text_make_safe(heading);
+    g_auto(Source) source = source_read(function, location->file, roots);
     struct table *table =
         TABLE_NEW("self", "±", "total", summary_amount_title(&report->summary), "line", "<source");
-    guint length = g_strv_length(source);
     guint next =
         function->file == location->file && function->line <= location->line ? function->line : 0;
 
     for (guint i = first; i < end; i++) {
         guint number = location_of(lines, i)->line;
-        g_autofree char *text = source_line(source, length, number);
+        g_autofree char *text = source_line(&source, number);
 
         if (!next || number > next + LONGEST_GAP) {
-            add_context(report, table, source, length, next, next ? next + CONTEXT_LINES : 0);
-            if (next && length)
-                add_row(report, table, NULL, 0, "...");
+            add_context(report, table, &source, next, next ? next + CONTEXT_LINES : 0);
+            if (next && source.length)
+                add_row(report, table, NULL, 0, "...", false);
             next = MAX(number, CONTEXT_LINES + 1) - CONTEXT_LINES;
         }
-        add_context(report, table, source, length, next, number);
+        add_context(report, table, &source, next, number);
         add_row(report, table, g_ptr_array_index(lines, i), number,
-                number || !location->file ? text : "(code that the compiler gave no line)");
+                number || !location->file ? text : "(code that the compiler gave no line)",
+                asked->file && asked->file == location->file && asked->line == number);
         next = number ? number + 1 : 0;
     }
-    add_context(report, table, source, length, next, next ? next + CONTEXT_LINES : 0);
+    add_context(report, table, &source, next, next ? next + CONTEXT_LINES : 0);
     fputc('\n', report->screen.out);
-    screen_line(&report->screen, STYLE_PLAIN, safe_heading);
+    screen_line(&report->screen, STYLE_PLAIN, source.heading);
     table_print(table, &report->screen);
 }
 
@@ -147,19 +90,6 @@ static void write_json(const struct report *report, const GPtrArray *lines)
     json_close(json);
 }
 
-static void add_heading(const struct report *report, const struct function *function)
-{
-    g_autoptr(GPtrArray) totals = totals_by(report->profile, BY_FUNCTION);
-    struct total found = {0};
-
-    for (guint i = 0; i < totals->len; i++) {
-        const struct total *total = g_ptr_array_index(totals, i);
-        if (total->subject == function)
-            found = *total;
-    }
-    report_function_heading(report, function, found.self, found.total);
-}
-
 /* `lines` are by falling self time. */
 static void print_hottest(const struct report *report, const GPtrArray *lines)
 {
@@ -174,15 +104,24 @@ static void print_hottest(const struct report *report, const GPtrArray *lines)
 }
 
 void report_annotated(const struct report *report, const struct function *function,
-                      const char *const *roots)
+                      const char *const *roots, const struct finding *asked)
 {
     g_autoptr(GPtrArray) all = totals_by(report->profile, BY_LINE);
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    const struct location place = {(struct function *)function, asked->file, asked->line};
+    struct total unsampled = {.subject = &place};
+    bool lacks_place = asked->file;
 
-    add_heading(report, function);
-    for (guint i = 0; i < all->len; i++)
-        if (location_of(all, i)->function == function)
-            g_ptr_array_add(lines, g_ptr_array_index(all, i));
+    report_function(report, function);
+    for (guint i = 0; i < all->len; i++) {
+        const struct location *location = location_of(all, i);
+        if (location->function != function)
+            continue;
+        g_ptr_array_add(lines, g_ptr_array_index(all, i));
+        lacks_place &= location->file != place.file || location->line != place.line;
+    }
+    if (lacks_place)
+        g_ptr_array_add(lines, &unsampled);
     if (!report->json && lines->len > MOST_LINES_AT_A_GLANCE)
         print_hottest(report, lines);
     g_ptr_array_sort(lines, in_source_order);
@@ -194,6 +133,6 @@ void report_annotated(const struct report *report, const struct function *functi
     for (guint first = 0, end = 0; first < lines->len; first = end) {
         while (end < lines->len && location_of(lines, end)->file == location_of(lines, first)->file)
             end++;
-        print_file(report, lines, first, end, roots);
+        print_file(report, lines, first, end, roots, asked);
     }
 }

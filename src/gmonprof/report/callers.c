@@ -91,7 +91,7 @@ static void print_list(const struct report *report, const char *title, const GAr
         table_add_weight(table, &report->summary, neighbour->weight);
         if (summary->has_calls)
             table_add_count(table, neighbour->calls);
-        table_add(table, STYLE_FUNCTION, "%s", neighbour->function->name);
+        table_add_function(table, neighbour->function);
         table_add(table, STYLE_FAINT, "%s", module_name_of(neighbour->function));
     }
     fputc('\n', report->screen.out);

@@ -102,7 +102,7 @@ static void print_table(const struct report *report, const struct changes *chang
         table_add_weight(table, &report->summary, change->self[NEW]);
         if (shows_own)
             add_own_change(table, change, style);
-        table_add(table, STYLE_FUNCTION, "%s", change->name);
+        table_add_name(table, "", change->name, NULL);
         table_add(table, STYLE_FAINT, "%s", change->module);
     }
     table_print(table, &report->screen);
@@ -113,10 +113,12 @@ void report_diff(const struct changes *changes, const struct verdict *verdict, e
                  guint limit)
 {
     const struct summary *new = &changes->summaries[NEW];
-    struct report report = {new->profile, *new, screen_of(stdout), NULL, limit};
+    struct report report = {new->profile, *new, screen_of_stdout(), NULL, limit};
 
     if (format == FORMAT_MARKDOWN)
         report.screen = (struct screen){.out = stdout, .is_markdown = true};
+    if (report.screen.width || report.screen.is_markdown || report_shortens_names)
+        report.screen.names = short_names_new(new->profile, changes->summaries[OLD].profile);
     if (format == FORMAT_MARKDOWN && verdict) {
         printf("**gmonprof %s:** ", outcome_names[verdict->outcome]);
         markdown_put_code(stdout, verdict->reason, false); /* it may hold a name */

@@ -1,3 +1,4 @@
+#include "model/origin.h"
 #include "model/text.h"
 #include "report/reports.h"
 
@@ -91,18 +92,24 @@ static void add_calls(struct table *table, const struct function *function)
     table_add(table, STYLE_PLAIN, "%s", function->calls ? text : "-");
 }
 
-static const char *detail_of(enum grouping grouping, const struct total *total)
+static void add_subject(struct table *table, enum grouping grouping, const struct total *total)
 {
-    switch (grouping) {
-    case BY_FUNCTION:
-        return module_name_of(total->subject);
-    case BY_THREAD:
-        return ((const struct thread *)total->subject)->process->label;
-    case BY_PROCESS:
-        return ((const struct process *)total->subject)->command;
-    default:
-        return total->name;
+    const struct location *location = total->subject;
+    const struct thread *thread = total->subject;
+    const struct process *process = total->subject;
+
+    if (grouping == BY_FUNCTION) {
+        table_add_function(table, total->subject);
+        table_add(table, STYLE_FAINT, "%s", module_name_of(total->subject));
+    } else if (grouping == BY_LINE) {
+        add_line(table, location);
+        table_add_function(table, location->function);
+    } else {
+        table_add(table, STYLE_PLAIN, "%s", total->name);
     }
+    if (grouping == BY_THREAD || grouping == BY_PROCESS)
+        table_add(table, STYLE_FAINT, "%s",
+                  grouping == BY_THREAD ? thread->process->label : process->command);
 }
 
 static void advise_on_stripped_code(const struct report *report, const GPtrArray *totals)
@@ -172,21 +179,9 @@ static void print_table(const struct report *report, enum grouping grouping,
         }
         if (has_calls)
             add_calls(table, total->subject);
-        if (grouping == BY_LINE)
-            add_line(table, total->subject);
-        else
-            table_add(table, grouping == BY_FUNCTION ? STYLE_FUNCTION : STYLE_PLAIN, "%s",
-                      total->name);
-        if (kinds[grouping].detail_title)
-            table_add(table, grouping == BY_LINE ? STYLE_FUNCTION : STYLE_FAINT, "%s",
-                      detail_of(grouping, total));
+        add_subject(table, grouping, total);
     }
     table_print(table, &report->screen);
-    report_omitted(report, totals->len);
-    if (grouping == BY_FUNCTION) {
-        advise_on_stripped_code(report, totals);
-        advise_on_inlining(report);
-    }
 }
 
 void report_flat(const struct report *report, enum grouping grouping, bool sorts_by_total)
@@ -195,8 +190,47 @@ void report_flat(const struct report *report, enum grouping grouping, bool sorts
 
     if (sorts_by_total)
         totals_sort_by_total(totals);
-    if (report->json)
+    if (report->json) {
         write_json(report, grouping, totals);
-    else
-        print_table(report, grouping, totals);
+        return;
+    }
+    print_table(report, grouping, totals);
+    report_omitted(report, totals->len);
+    if (grouping == BY_FUNCTION) {
+        advise_on_stripped_code(report, totals);
+        advise_on_inlining(report);
+    }
+}
+
+void report_own_code(const struct report *report)
+{
+    enum { MOST_ROWS = 8 };
+    const double most = 0.5, notable_share = 0.005;
+    const struct profile *profile = report->profile;
+    g_autofree bool *is_system = origin_find_system(profile);
+    g_autoptr(GPtrArray) totals = totals_of_own_code(profile, is_system);
+    struct report brief = *report;
+    guint64 in_system = 0;
+    guint rows = 0;
+
+    for (guint32 i = 0; i < profile->nodes->len; i++) {
+        const struct node *node = profile_node(profile, i);
+        if (is_system[site_innermost(profile_site_at(profile, node->site))->function->id])
+            in_system += node->weight;
+    }
+    while (rows < MIN(totals->len, MOST_ROWS) &&
+           summary_share(&report->summary, ((struct total *)totals->pdata[rows])->self) >=
+               notable_share)
+        rows++;
+    if (summary_share(&report->summary, in_system) <= most || !rows)
+        return;
+    g_autofree char *heading = g_strdup_printf(
+        "%.0f%% is in library code. Given to your functions that called it, as by --own:",
+        100 * summary_share(&report->summary, in_system));
+    screen_line(&report->screen, STYLE_PLAIN, heading);
+    brief.limit = report_rows(report, rows);
+    summary_allow_for_hiding(&brief.summary);
+    print_table(&brief, BY_FUNCTION, totals);
+    screen_line(&report->screen, STYLE_PLAIN, "");
+    screen_line(&report->screen, STYLE_PLAIN, "All functions:");
 }

@@ -1,85 +1,90 @@
 /* One page that holds its own data, style and scripts, which are in page/. */
-#include "model/brevity.h"
-#include "model/changes.h"
+#include "model/origin.h"
+#include "model/timeline.h"
 #include "model/timings.h"
+#include "report/html_data.h"
 #include "report/reports.h"
 
-#define EMBED(name, file)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" PAGE_DIRECTORY "/" file "\"\n"           \
-            ".byte 0\n.popsection");                                                               \
+#define FILE_OF_PAGE(name) ".incbin \"" PAGE_DIRECTORY "/" name "\"\n"
+#define EMBED(name, files)                                                                         \
+    __asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection");                    \
     extern const char name[] __attribute__((visibility("hidden")))
 
-EMBED(page_markup, "page.html");
-EMBED(page_style, "page.css");
-EMBED(page_model, "model.js");
-EMBED(page_flame, "flame.js");
-EMBED(page_table, "table.js");
-EMBED(page_main, "main.js");
+/* clang-format off */
+EMBED(page_markup, FILE_OF_PAGE("page.html"));
+EMBED(page_style, FILE_OF_PAGE("page.css"));
+EMBED(page_script,
+      FILE_OF_PAGE("text.js") FILE_OF_PAGE("model.js") FILE_OF_PAGE("address.js")
+      FILE_OF_PAGE("search.js") FILE_OF_PAGE("changes.js") FILE_OF_PAGE("colours.js")
+      FILE_OF_PAGE("flame.js") FILE_OF_PAGE("timeline.js") FILE_OF_PAGE("table.js")
+      FILE_OF_PAGE("columns.js") FILE_OF_PAGE("panel.js") FILE_OF_PAGE("main.js"));
+/* clang-format on */
 
-/* Lists each subject once, and numbers it. */
-struct list {
-    GHashTable *numbers;
-    GPtrArray *items;
+/* One profile's part in the page. */
+struct side {
+    const struct profile *profile;
+    const struct changes *changes; /* null unless it is compared with another */
+    int which;
+    const char *const *roots;
 };
 
-static guint number_of(struct list *list, const void *item)
+/* For a table, and for ever narrower frames. */
+static void write_short_names(struct json *json, struct short_names *names,
+                              const struct function *function)
 {
-    if (!g_hash_table_contains(list->numbers, item)) {
-        g_hash_table_insert(list->numbers, (gpointer)item, GUINT_TO_POINTER(list->items->len));
-        g_ptr_array_add(list->items, (gpointer)item);
-    }
-    return GPOINTER_TO_UINT(g_hash_table_lookup(list->numbers, item));
-}
+    static const guint widths[] = {100, 64, 44, 32, 24};
+    g_autofree char *last = NULL;
 
-/* Three numbers a node: its parent, its function, and its self time. The parent of an outermost
- * frame is negative: minus one, less its thread's number. */
-static void write_nodes(struct json *json, const struct profile *profile, struct list *threads)
-{
-    g_autoptr(Tree) tree = tree_of(profile, TREE_BY_THREAD, 0);
-    g_autofree double *numbers = g_new(double, tree->branches->len);
-    guint count = 0;
-
-    json_open_array(json, "nodes");
-    for (guint i = 1; i < tree->branches->len; i++) {
-        const struct branch *branch = g_ptr_array_index(tree->branches, i);
-        if (branch->depth == 1) {
-            numbers[i] = -1.0 - number_of(threads, branch->subject);
+    json_open_array(json, "labels");
+    for (gsize i = 0; i < G_N_ELEMENTS(widths); i++) {
+        g_autofree char *name = short_names_fit(names, function->name, function, widths[i]);
+        if (!g_strcmp0(name, last ?: function->name))
             continue;
-        }
-        json_real(json, NULL, numbers[branch->parent->index]);
-        json_count(json, NULL, ((const struct function *)branch->subject)->id);
-        json_count(json, NULL, branch->self);
-        numbers[i] = count++;
+        json_text(json, NULL, name);
+        g_free(last);
+        last = g_steal_pointer(&name);
     }
     json_close(json);
 }
 
-/* For a frame too narrow for the whole name, which shows as many of the last ones as fit. */
-static void write_scopes(struct json *json, const struct function *function)
+static GHashTable *changes_by_name(const struct changes *changes)
 {
-    g_auto(GStrv) scopes = brevity_scopes(function->bare_name);
+    GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
 
-    json_open_array(json, NULL);
-    for (char **scope = scopes; *scope; scope++)
-        json_text(json, NULL, *scope);
-    json_close(json);
+    for (guint i = 0; changes && i < changes->functions->len; i++)
+        g_hash_table_insert(by_name, (gpointer)changes_at(changes, i)->name,
+                            changes->functions->pdata[i]);
+    return by_name;
 }
 
-static void write_functions(struct json *json, const struct profile *profile,
-                            const struct profile *other)
+static void write_functions(struct json *json, const struct side *side)
 {
+    const struct profile *profile = side->profile;
+    const struct profile *other =
+        side->changes ? side->changes->summaries[!side->which].profile : NULL;
+    g_autoptr(ShortNames) names = short_names_new(profile, other);
+    g_autoptr(GHashTable) changes = changes_by_name(side->changes);
+
     json_open_array(json, "functions");
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
         const char *group = other ? changes_match_name(function, other) : function->name;
-        json_open_array(json, NULL);
-        json_text(json, NULL, function->name);
-        json_text(json, NULL, module_name_of(function));
-        json_count(json, NULL, function->calls);
-        json_count(json, NULL, function->recursive_calls);
-        write_scopes(json, function);
+        const struct change *change = g_hash_table_lookup(changes, group);
+
+        json_open_object(json, NULL);
+        json_text(json, "name", function->name);
+        json_text(json, "module", module_name_of(function));
+        write_short_names(json, names, function);
+        if (origin_is_system(function))
+            json_flag(json, "isSystem", true);
+        if (function->calls) {
+            json_count(json, "calls", function->calls);
+            json_count(json, "recursive", function->recursive_calls);
+        }
         if (group != function->name)
-            json_text(json, NULL, group);
+            json_text(json, "group", group);
+        if (change)
+            json_real(json, "noise", change->noise);
         json_close(json);
     }
     json_close(json);
@@ -134,54 +139,71 @@ static void write_threads(struct json *json, const GPtrArray *threads, bool name
     for (guint i = 0; i < threads->len; i++) {
         const struct thread *thread = g_ptr_array_index(threads, i);
         g_autofree char *label =
-            names_processes ? g_strdup_printf("%s, in %s", thread->label, thread->process->label)
-                            : NULL;
-        json_text(json, NULL, label ?: thread->label);
+            names_processes && thread->id != thread->process->header.pid
+                ? g_strdup_printf("%s, in %s", thread->label, thread->process->label)
+                : NULL;
+        json_open_object(json, NULL);
+        json_text(json, "label", label ?: thread->label);
+        json_count(json, "doubtful", (guint64)thread->doubtful_ms * 1000000);
+        json_close(json);
     }
     json_close(json);
 }
 
-/* `changes` is null unless the profile is that side of a comparison. */
-static void write_profile(struct json *json, const char *key, const struct profile *profile,
-                          const struct changes *changes, int side)
+static void write_side(struct json *json, const char *key, const struct side *side)
 {
-    const struct profile *other = changes ? changes->summaries[!side].profile : NULL;
+    const struct profile *profile = side->profile;
+    const struct changes *changes = side->changes;
     const struct profile shown =
-        changes ? runs_mean_profile(&changes->spread.runs[side]) : *profile;
+        changes ? runs_mean_profile(&changes->spread.runs[side->which]) : *profile;
     g_autofree char *runs = changes ? changes_describe_runs(changes) : NULL;
     const struct summary summary = summary_of(profile);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    g_auto(Numbering) threads = numbering_new();
     g_autoptr(GArray) timings = timings_joined(profile);
 
     json_open_object(json, key);
     json_real(json, "samples", summary.effective_samples);
-    json_real(json, "doubt", summary_doubt(&summary) / ERRORS_IN_A_MARGIN);
+    json_real(json, "doubt", summary_doubt(&summary));
     json_real(json, "callerVariance", summary.caller_variance);
     json_real(json, "unknownCallers", summary_unknown_callers(&summary));
     json_flag(json, "isExact", summary.is_exact);
     json_flag(json, "countsInstructions", summary.counts_instructions);
-    json_real(json, "spread", runs ? changes_percent(changes, changes->whole.noise) / 100 : 0);
     write_sentences(json, &summary, timings, runs);
-    write_functions(json, profile, other);
+    write_functions(json, side);
     write_timings(json, timings);
-    write_nodes(json, &shown, &(struct list){numbers, threads});
-    write_threads(json, threads, summary.processes > 1);
+    g_autofree guint32 *numbers = html_write_stacks(json, &shown, &threads, side->roots);
+    if (profile->wants_timeline && timeline_is_there(profile) && !runs)
+        html_write_timeline(json, profile, numbers, &threads);
+    write_threads(json, threads.items, summary.processes > 1);
     json_close(json);
     if (changes)
         g_array_unref(shown.nodes);
 }
 
-void report_html(const struct profile *profile, const struct profile *base, FILE *out)
+static void write_comparison(struct json *json, const struct changes *changes)
+{
+    const struct verdict verdict = verdict_of(changes, NO_THRESHOLD, false);
+
+    json_open_object(json, "comparison");
+    json_real(json, "noise", changes->whole.noise);
+    json_flag(json, "hasRepeats", changes_have_repeats(changes));
+    json_text(json, "obstacle", verdict.outcome == UNJUDGED ? verdict.reason : NULL);
+    json_close(json);
+    g_free(verdict.reason);
+}
+
+void report_html(const struct profile *profile, const struct profile *base,
+                 const char *const *roots, FILE *out)
 {
     fprintf(out, "%s<style>\n%s</style>\n<script type=\"application/json\" id=\"data\">",
             page_markup, page_style);
     struct json *json = json_begin(out, true);
     g_autoptr(Changes) changes = base ? changes_between(base, profile) : NULL;
-    write_profile(json, "profile", profile, changes, NEW);
-    if (base)
-        write_profile(json, "base", base, changes, OLD);
+    write_side(json, "profile", &(struct side){profile, changes, NEW, roots});
+    if (base) {
+        write_side(json, "base", &(struct side){base, changes, OLD, NULL});
+        write_comparison(json, changes);
+    }
     json_end(json);
-    fprintf(out, "</script>\n<script>\n\"use strict\";\n%s%s%s%s</script>\n", page_model,
-            page_flame, page_table, page_main);
+    fprintf(out, "</script>\n<script>\n\"use strict\";\n%s</script>\n", page_script);
 }

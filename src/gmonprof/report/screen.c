@@ -1,5 +1,8 @@
 #include "report/screen.h"
 
+#include "model/brevity.h"
+#include "report/short_names.h"
+
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -10,20 +13,26 @@ static const char *const escapes[] = {[STYLE_BOLD] = "1",
                                       [STYLE_GREEN] = "32",
                                       [STYLE_YELLOW] = "33"};
 
-struct screen screen_of(FILE *out)
+struct screen screen_of_stdout(void)
 {
-    struct screen screen = {.out = out};
+    struct screen screen = {.out = stdout};
     struct winsize size = {0};
     guint64 columns = 0;
 
-    if (isatty(fileno(out))) {
-        ioctl(fileno(out), TIOCGWINSZ, &size);
+    if (isatty(STDOUT_FILENO)) {
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
         g_ascii_string_to_unsigned(g_getenv("COLUMNS") ?: "", 10, 1, G_MAXUINT16, &columns, NULL);
         screen.width = (guint)columns ?: size.ws_col ?: 80;
         screen.height = size.ws_row ?: 24;
         screen.has_colour = !*(g_getenv("NO_COLOR") ?: "") && g_strcmp0(g_getenv("TERM"), "dumb");
     }
     return screen;
+}
+
+char *screen_outline(const struct screen *screen, const struct function *function)
+{
+    return screen->names ? short_names_outline(screen->names, function)
+                         : brevity_outline(function->bare_name);
 }
 
 static guint width_of_character(const char *at)

@@ -6,19 +6,9 @@
 
 #include <stdio.h>
 
-enum { SCREEN_NARROWEST_TEXT = 8 };
+enum { SCREEN_NARROWEST_TEXT = 8, SCREEN_WIDEST_IN_A_PIPE = 72 };
 
-/* STYLE_FUNCTION is plain, for a name that may be made briefer to fit.
- */
-enum style {
-    STYLE_PLAIN,
-    STYLE_FUNCTION,
-    STYLE_BOLD,
-    STYLE_FAINT,
-    STYLE_RED,
-    STYLE_GREEN,
-    STYLE_YELLOW
-};
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_FAINT, STYLE_RED, STYLE_GREEN, STYLE_YELLOW };
 
 struct screen {
     FILE *out;
@@ -27,10 +17,14 @@ struct screen {
     guint indentation; /* of folded lines */
     bool has_colour;
     bool is_markdown;
+    struct short_names *names; /* null if they are printed whole */
 };
 
 /* Width and colour are for terminals only. NO_COLOR and COLUMNS are obeyed. */
-struct screen screen_of(FILE *out);
+struct screen screen_of_stdout(void);
+
+/* For a sentence: with no arguments. To g_free. */
+char *screen_outline(const struct screen *screen, const struct function *function);
 
 /* Folds the line at spaces if it is too wide. */
 void screen_line(const struct screen *screen, enum style style, const char *text);

@@ -1,6 +1,5 @@
 /* The run in slices, so that its phases show. */
 #include "model/slices.h"
-#include "model/brevity.h"
 #include "model/text.h"
 #include "report/reports.h"
 
@@ -65,14 +64,14 @@ static void write_slice(const struct report *report, const struct slice *slice)
     json_close(json);
 }
 
-static char *list_leaders(const struct slice *slice)
+static char *list_leaders(const struct screen *screen, const struct slice *slice)
 {
     g_autoptr(GPtrArray) functions = slice_functions(slice);
     GString *list = g_string_new("");
 
     for (guint i = 0; i < MIN(functions->len, LEADING_FUNCTIONS); i++) {
         const struct function *function = g_ptr_array_index(functions, i);
-        g_autofree char *name = brevity_outline(function->bare_name);
+        g_autofree char *name = screen_outline(screen, function);
         double percent = 100 * (double)slice_weight_of(slice, function) / (double)slice->weight;
         if (percent >= 1 || !i)
             g_string_append_printf(list, "%s%.0f%% %s", i ? ", " : "", percent, name);
@@ -94,7 +93,7 @@ static void print_slices(const struct report *report, const GArray *slices, guin
     for (guint i = 0; i < slices->len; i++)
         busiest = MAX(busiest, round(cpu_share(&all[i])));
     for (guint i = 0; i < report_rows(report, slices->len); i++) {
-        g_autofree char *leaders = list_leaders(&all[i]);
+        g_autofree char *leaders = list_leaders(&report->screen, &all[i]);
         g_autofree char *bar =
             g_strnfill((gsize)MIN(round(BAR_WIDTH * cpu_share(&all[i]) / busiest), BAR_WIDTH), '#');
         table_add(table, STYLE_PLAIN, "%.*f s", decimals, (double)all[i].start / NS_PER_SECOND);

@@ -1,6 +1,5 @@
 /* Stalls: in any code, or in the passes through a block. */
 #include "model/spikes.h"
-#include "model/brevity.h"
 #include "model/slow_passes.h"
 #include "model/text.h"
 #include "model/timeline.h"
@@ -44,7 +43,7 @@ static void print_stack(const struct report *report, const struct paths *paths, 
                 : first;
     for (guint i = first, end = first; i < functions->len; i = end) {
         const struct function *function = g_ptr_array_index(functions, i);
-        g_autofree char *name = brevity_outline(function->bare_name);
+        g_autofree char *name = screen_outline(&report->screen, function);
 
         while (end < functions->len && g_ptr_array_index(functions, end) == function)
             end++;
@@ -103,7 +102,7 @@ static void print_spike(const struct report *report, const struct paths *paths,
                                            "; at start or exit"};
     g_autofree char *length = text_duration((double)(spike->end - spike->start));
     g_autofree char *start = text_instant(spike->start);
-    g_autofree char *name = brevity_outline(spike->function->bare_name);
+    g_autofree char *name = screen_outline(&report->screen, spike->function);
     g_autofree char *thread =
         name_thread(report, spike->thread, spike->thread_id, spike->thread->process);
     bool waited = 2 * spike->waiting > spike->weight;
@@ -217,7 +216,8 @@ static void print_cause(const struct report *report, const struct paths *paths,
 {
     g_autofree char *excess = text_duration((double)cause->spent - (double)cause->usual);
     g_autofree char *usual = text_duration((double)cause->usual);
-    g_autofree char *name = cause->function ? brevity_outline(cause->function->bare_name) : NULL;
+    g_autofree char *name =
+        cause->function ? screen_outline(&report->screen, cause->function) : NULL;
     g_autofree char *wait = cause->wait ? waits_name(cause->wait) : NULL;
     g_autofree char *line =
         name ? g_strdup_printf("+%s in %s%s%s (usually %s)", excess, name,

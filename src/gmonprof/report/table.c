@@ -1,19 +1,21 @@
 #include "report/table.h"
 
-#include "model/brevity.h"
 #include "model/text.h"
 #include "report/markdown.h"
+#include "report/short_names.h"
 
 #include <string.h>
 
 #define GAP "  "
 #define ELLIPSIS ".."
 
-enum { WIDEST_PADDING = 72, WIDEST_IN_MARKDOWN = 200 };
+enum { WIDEST_IN_MARKDOWN = 200, ROOM_AFTER_INDENT = 24 };
 
 struct cell {
     const char *text;
     enum style style;
+    const char *name; /* that ends the text and may be shortened, or null */
+    const struct function *function;
 };
 
 struct column {
@@ -45,8 +47,17 @@ void table_add(struct table *table, enum style style, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    struct cell cell = {g_string_chunk_insert(table->texts, text), style};
+    struct cell cell = {g_string_chunk_insert(table->texts, text), style, NULL, NULL};
     g_array_append_val(table->cells, cell);
+}
+
+void table_add_name(struct table *table, const char *indent, const char *name,
+                    const struct function *function)
+{
+    table_add(table, STYLE_PLAIN, "%s%s", indent, name);
+    struct cell *cell = &g_array_index(table->cells, struct cell, table->cells->len - 1);
+    cell->name = cell->text + strlen(indent);
+    cell->function = function;
 }
 
 static void add_share(struct table *table, const char *prefix, double share, double margin)
@@ -109,14 +120,31 @@ static struct column *column_of(const struct table *table, guint cell)
     return g_ptr_array_index(table->columns, cell % table->columns->len);
 }
 
-static void choose_widths(struct table *table, guint limit)
+/* The indent gives way first. Null if the text stands as it is. */
+static char *shorten(const struct screen *screen, const struct cell *cell, guint width)
 {
+    if (!screen->names || !cell->name)
+        return NULL;
+    guint indent = (guint)(cell->name - cell->text);
+    guint wanted = MIN(MIN(screen_width_of(cell->name), ROOM_AFTER_INDENT), width - MIN(width, 2));
+    guint kept = MIN(indent, width - wanted);
+    g_autofree char *name =
+        short_names_fit(screen->names, cell->name, cell->function, width - kept);
+
+    return g_strdup_printf("%.*s%s", (int)kept, cell->name - kept, name);
+}
+
+static void choose_widths(struct table *table, const struct screen *screen)
+{
+    guint limit = screen->width;
     guint total = (guint)strlen(GAP) * (table->columns->len - 1);
 
     for (guint i = 0; i < table->cells->len; i++) {
-        guint width = screen_width_of(g_array_index(table->cells, struct cell, i).text);
+        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        g_autofree char *tagged = shorten(screen, cell, G_MAXINT);
+        guint width = screen_width_of(tagged ?: cell->text);
         column_of(table, i)->width =
-            MAX(column_of(table, i)->width, MIN(width, limit ?: WIDEST_PADDING));
+            MAX(column_of(table, i)->width, MIN(width, limit ?: SCREEN_WIDEST_IN_A_PIPE));
     }
     for (guint i = 0; i < table->columns->len; i++)
         total += column_of(table, i)->width;
@@ -143,9 +171,7 @@ static void choose_widths(struct table *table, guint limit)
 static guint print_cell(const struct screen *screen, const struct column *column, struct cell cell,
                         guint owed)
 {
-    g_autofree char *brief = screen->width && cell.style == STYLE_FUNCTION
-                                 ? brevity_fit(cell.text, column->width, screen_width_of)
-                                 : NULL;
+    g_autofree char *brief = shorten(screen, &cell, column->width);
 
     cell.text = brief ?: cell.text;
     guint width = screen_width_of(cell.text);
@@ -176,12 +202,11 @@ static guint columns_that_fit(const struct table *table, guint limit)
     return count;
 }
 
-static void print_markdown_cell(const struct table *table, guint index, FILE *out)
+static void print_markdown_cell(const struct table *table, guint index, const struct screen *screen)
 {
     const struct cell *cell = &g_array_index(table->cells, struct cell, index);
-    g_autofree char *brief = cell->style == STYLE_FUNCTION
-                                 ? brevity_fit(cell->text, WIDEST_IN_MARKDOWN, screen_width_of)
-                                 : NULL;
+    g_autofree char *brief = shorten(screen, cell, WIDEST_IN_MARKDOWN);
+    FILE *out = screen->out;
 
     fputs("| ", out);
     if (index >= table->columns->len && column_of(table, index)->is_text)
@@ -191,11 +216,13 @@ static void print_markdown_cell(const struct table *table, guint index, FILE *ou
     fputc(' ', out);
 }
 
-static void print_markdown(const struct table *table, FILE *out)
+static void print_markdown(const struct table *table, const struct screen *screen)
 {
+    FILE *out = screen->out;
+
     for (guint row = 0; row < table->cells->len; row += table->columns->len) {
         for (guint i = 0; i < table->columns->len; i++)
-            print_markdown_cell(table, row + i, out);
+            print_markdown_cell(table, row + i, screen);
         fputs("|\n", out);
         for (guint i = 0; !row && i < table->columns->len; i++)
             fputs(column_of(table, i)->is_text ? "|:--" : "|--:", out);
@@ -206,7 +233,7 @@ static void print_markdown(const struct table *table, FILE *out)
 
 static void print_aligned(struct table *table, const struct screen *screen)
 {
-    choose_widths(table, screen->width);
+    choose_widths(table, screen);
     guint shown = columns_that_fit(table, screen->width);
     for (guint row = 0; row < table->cells->len; row += table->columns->len) {
         for (guint i = 0, owed = 0; i < shown; i++)
@@ -220,7 +247,7 @@ static void print_aligned(struct table *table, const struct screen *screen)
 void table_print(struct table *table, const struct screen *screen)
 {
     if (screen->is_markdown)
-        print_markdown(table, screen->out);
+        print_markdown(table, screen);
     else
         print_aligned(table, screen);
     g_ptr_array_unref(table->columns);

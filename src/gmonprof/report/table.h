@@ -19,6 +19,13 @@ struct table *table_new(const char *const *titles, gsize count);
 
 /* Cells fill each row from left to right. */
 void table_add(struct table *table, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* `function` is null if the name stands for all that have it. The indent is in ASCII. */
+void table_add_name(struct table *table, const char *indent, const char *name,
+                    const struct function *function);
+static inline void table_add_function(struct table *table, const struct function *function)
+{
+    table_add_name(table, "", function->name, function);
+}
 void table_add_share(struct table *table, const struct summary *summary, guint64 weight);
 void table_add_margin(struct table *table, const struct summary *summary, guint64 weight);
 /* Two cells, a share and its margin, for a weight that depends on stacks but for `self` of it. */

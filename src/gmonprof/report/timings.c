@@ -70,7 +70,7 @@ static void print_kind(const struct report *report, const struct timing *timings
                 add_time_if(table, timing->percentiles[i], timing->percentiles[i]);
             table_add_time(table, (double)timing->longest);
         }
-        table_add(table, STYLE_FUNCTION, "%s", timing_function(timing)->name);
+        table_add_function(table, timing_function(timing));
         if (has_room)
             table_add(table, STYLE_FAINT, "%s", place);
     }
@@ -183,7 +183,7 @@ static void show_comparison(struct json *json, struct table *table, const struct
     table_add_count(table, (guint64)(row->calls[NEW] + 0.5));
     table_add_time(table, row->total[OLD]);
     table_add_time(table, row->total[NEW]);
-    table_add(table, STYLE_PLAIN, "%s", row->name);
+    table_add_name(table, "", row->name, NULL);
     table_add(table, STYLE_FAINT, "%s", row->kind);
 }
 

@@ -23,13 +23,14 @@ static void add_row(const struct report *report, struct table *table, const stru
                     bool has_self, guint indent, bool is_fork)
 {
     const struct function *function = branch->subject;
+    g_autofree char *margin =
+        g_strdup_printf("%*s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "", is_fork ? "+ " : "  ");
 
     table_add_total(table, &report->summary, branch->total, 0);
     table_add_weight(table, &report->summary, branch->total);
     if (has_self)
         table_add_share(table, &report->summary, branch->self);
-    table_add(table, STYLE_FUNCTION, "%*s%s%s", (int)(2 * MIN(indent, DEEPEST_INDENT)), "",
-              is_fork ? "+ " : "  ", function->name);
+    table_add_name(table, margin, function->name, function);
     table_add(table, STYLE_FAINT, "%s", module_name_of(function));
 }
 

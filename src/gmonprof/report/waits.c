@@ -1,6 +1,5 @@
 /* What was waited for, and by whom. */
 #include "model/waits.h"
-#include "model/brevity.h"
 #include "model/text.h"
 #include "report/reports.h"
 
@@ -134,8 +133,9 @@ static void write_row(const struct report *report, const struct row *row)
     json_close(json);
 }
 
-static void add_row(struct table *table, const struct summary *summary, const struct row *row)
+static void add_row(struct table *table, const struct report *report, const struct row *row)
 {
+    const struct summary *summary = &report->summary;
     g_autofree char *name = waits_name(row->wait);
     g_autoptr(GString) waiters = g_string_new("");
     g_autoptr(GList) threads = list_threads(row->threads);
@@ -145,7 +145,7 @@ static void add_row(struct table *table, const struct summary *summary, const st
 
     for (guint i = 0; i < MIN(row->waiters->len, WAITERS_IN_TEXT); i++) {
         const struct waiter *waiter = g_ptr_array_index(row->waiters, i);
-        g_autofree char *function = brevity_outline(waiter->function->bare_name);
+        g_autofree char *function = screen_outline(&report->screen, waiter->function);
         double percent = 100 * (double)waiter->weight / (double)row->weight;
         if (!i || percent >= 1)
             g_string_append_printf(waiters, "%s%.0f%% %s", i ? ", " : "", percent, function);
@@ -178,7 +178,7 @@ void report_waits(const struct report *report)
     }
     struct table *table = TABLE_NEW("share", "±", "time", "<waiting for", "<in", "<threads");
     for (guint i = 0; i < report_rows(report, rows->len); i++)
-        add_row(table, &report->summary, g_ptr_array_index(rows, i));
+        add_row(table, report, g_ptr_array_index(rows, i));
     table_print(table, &report->screen);
     report_omitted(report, rows->len);
 }

@@ -101,9 +101,11 @@ static GByteArray *pack_with_earlier(const struct module *module, GStringChunk *
     g_auto(Names) all = {0};
 
     names_offer_all(&all, names);
+    g_autoptr(GByteArray) alone = names_pack(&all);
     cache_read(module, strings, &all);
     g_autoptr(GByteArray) packed = names_count(&all) <= MOST_NAMES ? names_pack(&all) : NULL;
-    return packed && packed->len <= LARGEST_FILE ? g_steal_pointer(&packed) : names_pack(names);
+    return packed && packed->len <= LARGEST_FILE ? g_steal_pointer(&packed)
+                                                 : g_steal_pointer(&alone);
 }
 
 void cache_add(const struct module *module, GStringChunk *strings, const struct names *names)

@@ -1,5 +1,6 @@
 #include "symbols/symbolize.h"
 
+#include "model/brevity.h"
 #include "model/waits.h"
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
@@ -17,7 +18,7 @@ struct namer {
 
 static const char *const marker_names[SITE_KINDS] = {
     [SITE_CODE] = "[unknown]",        [SITE_STUB] = "[unknown]",    [SITE_CUT] = "[cut]",
-    [SITE_UNSAMPLED] = "[unsampled]", [SITE_DROPPED] = "[dropped]",
+    [SITE_UNSAMPLED] = "[unsampled]", [SITE_DROPPED] = "[dropped]", [SITE_HIDDEN] = "[hidden]",
 };
 
 static const char *keep_path(struct profile *profile, const char *path)
@@ -65,21 +66,30 @@ static char *demangle_frame(const struct named_frame *frame, const char *symbol,
     return g_string_free(g_string_append_c(name, ']'), false);
 }
 
+static char *name_frame(const struct namer *namer, const struct named_frame *frame,
+                        const char *symbol, bool with_parameters)
+{
+    g_autofree char *name = demangle_frame(frame, symbol, with_parameters);
+
+    return namer->options->merges_templates ? brevity_template(name) : g_steal_pointer(&name);
+}
+
 static struct function *add_function(struct namer *namer, const struct named_frame *frame)
 {
     struct profile *profile = namer->profile;
     bool is_from_a_linker = namer->module && namer->module->record;
     g_autofree char *symbol =
         is_from_a_linker ? symbol_fold(frame->symbol) : g_strdup(frame->symbol);
-    g_autofree char *name = demangle_frame(frame, symbol, true);
-    g_autofree char *bare_name = demangle_frame(frame, symbol, false);
+    g_autofree char *name = name_frame(namer, frame, symbol, true);
+    g_autofree char *bare_name = name_frame(namer, frame, symbol, false);
     g_autofree char *scope = frame->declared_file && !frame->is_external
                                  ? g_path_get_basename(frame->declared_file)
                                  : NULL;
     const struct function facts = {
         .name = profile_text(profile, "%s", name),
         .bare_name = profile_text(profile, "%s", bare_name),
-        .symbol = profile_text(profile, "%s", frame->is_folded ? name : symbol),
+        .symbol = profile_text(
+            profile, "%s", frame->is_folded || strstr(name, "<" BREVITY_GAP ">") ? name : symbol),
         .file = keep_path(profile, frame->declared_file),
         .line = frame->declared_line,
         .module = namer->module,

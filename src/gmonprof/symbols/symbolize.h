@@ -13,6 +13,7 @@ struct held_file {
 struct symbol_options {
     char *program; /* used in place of a recorded file that it matches */
     char *sysroot;
+    gboolean merges_templates;
     gboolean no_inline;
     const GArray *held_files; /* or null */
 };
