@@ -50,7 +50,8 @@ class PageCase(Case):
 
     def assert_agrees_with_report(self, *options):
         self.assertEqual({row[-2]: [float(cell.strip("%")) for cell in (*row[:2], *row[3:5])] for row in self.table()},
-                         {row["name"]: [round(row[f"{time}_{part}"], 1) for time in ("self", "total") for part in ("percent", "error")]
+                         {row["name"]: [round(row[f"{time}_{part}"], 1) for time in ("self", "total")
+                                        for part in ("percent", "error")]
                           for row in self.report(*options)["functions"]})
 
 
@@ -73,7 +74,6 @@ class InBothBrowsers:
         self.assertEqual(browser.text("h1"), HOSTILE_NAMES[0])
         self.assertLessEqual(set(HOSTILE_NAMES[:4]), {row[-2] for row in self.table()})
         self.assertEqual(browser.evaluate("document.querySelectorAll('img, b').length"), 0)
-
 
     def test_reload_back_and_a_copied_address_give_the_same_view(self):
         def look():
@@ -104,7 +104,8 @@ class InBothBrowsers:
         self.assertEqual(browser.evaluate("timeline.tracks.map(track => track.label.trim().split(' ')[0])"), ["game", "frame"])
         browser.click("#show-table")
         box = self.box("timeline")
-        browser.mouse((box["x"] + 300, box["y"] + 30), "Down", (box["x"] + 500, box["y"] + 30), (box["x"] + 800, box["y"] + 30), "Up")
+        first, middle, last = ((box["x"] + x, box["y"] + 30) for x in (300, 500, 800))
+        browser.mouse(first, "Down", middle, last, "Up")
         start, end = browser.evaluate("[state.from / 1e6, state.to / 1e6]")
         self.assertIn(f"{end:.3f} s:", browser.text("#heading"))
         expected = self.report("--from", start, "--to", end)["functions"]

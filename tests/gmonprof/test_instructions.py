@@ -67,7 +67,8 @@ class Instructions(SampledCase):
 
     def test_a_file_and_a_line(self):
         self.prepare()
-        for place, function in [(f"squares.c:{line_of('in square')}", "square"), (f"{SQUARES}:{line_of('in start')}:9:", "_start"),
+        for place, function in [(f"squares.c:{line_of('in square')}", "square"),
+                                (f"{SQUARES}:{line_of('in start')}:9:", "_start"),
                                 (f"./programs/squares.c:{line_of('no code')}", "_start")]:
             listing = self.gmonprof("annotate", place, "run").out
             self.assertEqual(re.findall(r"(?m)^(\w+) in squares: self", listing), [function])

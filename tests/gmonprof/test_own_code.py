@@ -67,7 +67,8 @@ class RealCplusplus(Case):
 
     def assert_only_own_code(self, *arguments):
         totals = self_ms(self.stacks("--own", *arguments))
-        self.assertEqual([name for name in totals if not re.match(r"shop::|main|\[|(has_cpu_left|clock_ms|thread_cpu_ms)$", name)], [])
+        own = r"shop::|main|\[|(has_cpu_left|clock_ms|thread_cpu_ms)$"
+        self.assertEqual([name for name in totals if not re.match(own, name)], [])
         self.assert_near(sum(ms for name, ms in totals.items() if name.startswith("shop::tally")), 600, 0.15)
         self.assert_near(sum(totals.values()), sum(self.stacks(*arguments).values()), 0.001)
 
@@ -147,7 +148,8 @@ class ShortNames(Case):
 
     def test_static_functions_of_one_name_are_told_apart(self):
         for name in "one", "two":
-            (self.dir / f"{name}.c").write_text(f'#include "host.h"\nstatic BURNER(helper)\nvoid {name}(void) {{ helper(100); }}\n')
+            (self.dir / f"{name}.c").write_text(
+                f'#include "host.h"\nstatic BURNER(helper)\nvoid {name}(void) {{ helper(100); }}\n')
         (self.dir / "app.c").write_text("void one(void), two(void);\nint main(void) { one(); two(); }\n")
         self.gmonprof("record", self.compile(self.dir / "app.c", "one.c", "two.c"))
         files = [row["lines"][0]["file"] for name in self.shown(90)[:2] for row in self.json("annotate", name)["functions"]]

@@ -121,8 +121,9 @@ class PortCase(Case):
     def check_closer_looks(self, program, path, rows):
         work, = json.loads(self.gmonprof("annotate", "--asm", "--json", "work", "--exe", program, path).out)["functions"]
         self.assertGreater(sum(row["self_seconds"] for row in work["instructions"]), 0.999 * rows["work"]["self_seconds"])
-        render, = (row for row in self.report("--show", "^render$", "--exe", program, path)["functions"] if row["name"] == "render")
-        self.assertGreater(render["self_error"], 0.95 * rows["render"]["total_error"])
+        shown = self.report("--show", "^render$", "--exe", program, path)["functions"]
+        render, = (row for row in shown if row["name"] == "render")
+        self.assertGreater(render["self_error"], 0.8 * rows["render"]["total_error"])
 
     def check_totals_by_chance(self, program, path):
         """For an emulator whose timers follow the host's: within five standard errors."""

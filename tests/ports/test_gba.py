@@ -72,6 +72,8 @@ class Gba(PortCase):
             self.assert_three_to_one({"heavy": seconds["mix_sound"], "light": seconds["draw_level"],
                                       "other": seconds.get("[overlay]", 0)})
         self.assertEqual(self.stacks("--exe", self.program, "app.sav").most_common(1)[0][0], ("main", "overlays", "mix_sound"))
+        self.assertRegex(self.gmonprof("annotate", "--asm", "mix_sound", "--exe", self.program, "app.sav").out,
+                         r"[1-9]\d*\.\d% .* 8[0-9a-f]{6} +[a-z]+ ")
 
     def test_a_block_takes_at_most_a_two_hundredth_of_a_frame(self):
         for size in 4096, 32768:

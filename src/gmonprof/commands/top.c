@@ -112,19 +112,18 @@ static void print_update(const struct reading *reading, const struct request *re
     fflush(stdout);
 }
 
-static void print_updates(struct browser *browser, GError **error)
+static void print_updates(struct reading *reading, const struct request *request, GError **error)
 {
     g_autoptr(GHashTable) memory = recent_memory_new();
 
     signal(SIGINT, on_interrupt);
     signal(SIGTERM, on_interrupt);
     signal(SIGQUIT, on_interrupt);
-    for (int updates = 1; reading_take(&browser->reading, &browser->request, memory, error);
-         updates++) {
-        print_update(&browser->reading, &browser->request);
-        if (!browser->reading.overall.live_processes || updates == options.count)
+    for (int updates = 1; reading_take(reading, request, memory, error); updates++) {
+        print_update(reading, request);
+        if (!reading->overall.live_processes || updates == options.count)
             return;
-        poll(NULL, 0, is_interrupted ? 0 : browser->interval_ms);
+        poll(NULL, 0, is_interrupted ? 0 : (int)(options.interval * 1000));
         if (is_interrupted || output_reader_has_left())
             return;
     }
@@ -159,15 +158,16 @@ static int run(const struct command *command, char **arguments, GError **error)
         !cli_parse_time("--last", options.last, &options.window, error) ||
         !files_resolve_processes(paths, error))
         return EXIT_TROUBLE;
-    struct browser browser = {
-        .request = {paths, options.load, MAX(options.window, 1), options.shows_whole_run},
-        .source_roots = roots + !roots[0],
-        .interval_ms = (int)(options.interval * 1000),
-        .most_readings = options.count};
+    const struct request request = {paths, options.load, MAX(options.window, 1),
+                                    options.shows_whole_run};
+    struct browser browser = {.request = request,
+                              .source_roots = roots + !roots[0],
+                              .interval_ms = (int)(options.interval * 1000),
+                              .most_readings = options.count};
     if (terminal_open(NULL))
         browse(&browser, error);
     else
-        print_updates(&browser, error);
+        print_updates(&browser.reading, &request, error);
     if (browser.reading.profile && !*error)
         cli_warn(browser.reading.profile, 0);
     reading_clear(&browser.reading);

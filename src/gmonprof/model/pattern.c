@@ -89,9 +89,9 @@ bool pattern_is_short_name(const struct pattern *pattern, const struct function 
         return false;
     g_autoptr(GPtrArray) forms = brevity_forms(function->name);
     bool is_cut = g_str_has_suffix(text, BREVITY_GAP) && strlen(text) > strlen(BREVITY_GAP);
-    gsize length = is_cut ? strlen(text) - strlen(BREVITY_GAP) : strlen(text) + 1;
+    g_autofree char *start = is_cut ? g_strndup(text, strlen(text) - strlen(BREVITY_GAP)) : NULL;
     for (guint i = 0; i < forms->len; i++)
-        if (!strncmp(g_ptr_array_index(forms, i), text, length))
+        if (start ? g_str_has_prefix(forms->pdata[i], start) : g_str_equal(forms->pdata[i], text))
             return true;
     return false;
 }

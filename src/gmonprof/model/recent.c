@@ -22,9 +22,10 @@ static guint64 key_of(const struct profile *profile, guint32 index, guint64 of_p
     const struct node *node = profile_node(profile, index);
     const struct site *site = profile_site_at(profile, node->site);
     const char *path = site->module ? site->module->path : "";
-    const guint64 facts[] = {site->address, site->kind, profile_thread_of(profile, index)->id};
+    guint64 key = gmon_hash(of_parent + site->kind + 1, path, strlen(path));
 
-    return gmon_hash(gmon_hash(of_parent + 1, path, strlen(path)), facts, sizeof facts);
+    key = gmon_hash(key, &site->address, sizeof site->address);
+    return gmon_hash(key, &profile_thread_of(profile, index)->id, sizeof(guint32));
 }
 
 static void take_growth(struct profile *profile, GHashTable *memory)

@@ -31,7 +31,7 @@ static guint operator_length(const char *name, guint at)
 
 static enum bracket kind_of(const char *name, const struct mark *marks, guint at)
 {
-    char before = at ? name[at - 1] : ' ';
+    char before = *(at ? &name[at - 1] : " ");
     bool follows_name = is_in_word(before) || (at && marks[at - 1].is_operator) || before == ']';
 
     if (name[at] == '(')

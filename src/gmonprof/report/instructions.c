@@ -64,7 +64,7 @@ static const struct named_frame *find_frame(const struct piece *piece, guint64 a
 static struct piece *find_piece(GArray *pieces, struct binary *binary, const struct site *site,
                                 const struct function *function)
 {
-    for (guint i = 0; i < pieces->len; i++) {
+    for (guint i = 0; pieces->data && i < pieces->len; i++) {
         struct piece *piece = &g_array_index(pieces, struct piece, i);
         if (piece->binary == binary && site->address - piece->start < piece->end - piece->start)
             return piece;
