@@ -110,6 +110,7 @@ def sqlite():
     show("report on that run", f"{time['ours'] * 1000:.0f} ms", f"perf report {time['perf'] * 1000:.0f} ms",
          time["ours"] / time["perf"], 1)
     late = median(lateness_of_record(command) for _ in range(5))
+    run([GMONPROF, "record", "-o", "named", *command])
     named = os.path.getsize("named/gmon.rec") / 1024
     show("the same with its names, in KiB", f"{named:.0f} KiB", "", named, 300)
     show("end of record, after the program's", f"{late * 1000:.0f} ms", f"that report {time['ours'] * 1000:.0f} ms",
