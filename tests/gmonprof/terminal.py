@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import select
+import signal
 import struct
 import sys
 import termios
@@ -20,6 +21,11 @@ except ImportError:
 UP, DOWN, RIGHT, LEFT, END, ENTER, ESCAPE = "\033[A", "\033[B", "\033[C", "\033[D", "\033[4~", "\r", "\033"
 
 
+def come_to_the_foreground():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # which a job in the background ignores
+
+
 class Terminal:
     """`text` is what it has written so far."""
 
@@ -27,7 +33,7 @@ class Terminal:
         self.master, slave = pty.openpty()
         self.set_size(columns, rows)
         self.child = case.start(GMONPROF, *arguments, stdin=slave, stdout=slave, stderr=slave, start_new_session=True,
-                                preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+                                preexec_fn=come_to_the_foreground,
                                 env={"TERM": "xterm", "COLUMNS": "", "LINES": "", "NO_COLOR": "", "PAGER": ""} | (env or {}))
         os.close(slave)
         case.addCleanup(self.hang_up)

@@ -119,8 +119,10 @@ class PortCase(Case):
         self.check_closer_looks(program, path, {row["name"]: row for row in report["functions"]})
 
     def check_closer_looks(self, program, path, rows):
-        work, = json.loads(self.gmonprof("annotate", "--asm", "--json", "work", "--exe", program, path).out)["functions"]
-        self.assertGreater(sum(row["self_seconds"] for row in work["instructions"]), 0.999 * rows["work"]["self_seconds"])
+        hottest = max(rows.values(), key=lambda row: row["self_seconds"])
+        listing = self.gmonprof("annotate", "--asm", "--json", hottest["name"], "--exe", program, path).out
+        listed, = json.loads(listing)["functions"]
+        self.assertGreater(sum(row["self_seconds"] for row in listed["instructions"]), 0.999 * hottest["self_seconds"])
         shown = self.report("--show", "^render$", "--exe", program, path)["functions"]
         render, = (row for row in shown if row["name"] == "render")
         self.assertGreater(render["self_error"], 0.8 * rows["render"]["total_error"])

@@ -1,4 +1,5 @@
 """Stacks through code with no table, fibers and runtimes: whole, or cut, but never wrong."""
+import os
 import re
 from pathlib import Path
 
@@ -86,7 +87,9 @@ class Native(Shapes, Case):
         self.succeed("cp", "libendless.so", "kept.so")
         self.compile("preload/endless.c", "-DLIBRARY", "-shared", "-fPIC", *NO_TABLES, "-Wl,--build-id=0x" + "ab" * 20,
                      output="new.so")
-        self.profile(program, "new.so", "libendless.so")
+        # With these, it would read the file that is mapped.
+        unprivileged = ["setpriv", "--bounding-set", "-all", "--inh-caps", "-all"] * (os.geteuid() == 0)
+        self.profile(*unprivileged, program, "new.so", "libendless.so")
         self.succeed("mv", "kept.so", "libendless.so")
         self.assertEqual(set(callers_of("hot", self.stacks())), {(CUT, "serve")})
 

@@ -145,7 +145,7 @@ GArray *disassembly_of(struct binary *binary, guint64 start, guint64 end, GError
         return g_steal_pointer(&instructions);
     (void)FAIL(error,
                "%s can read the code of %s; put that processor's objdump on the PATH or in "
-               "OBJDUMP, or install binutils-multiarch",
+               "OBJDUMP. binutils-multiarch knows most",
                tools->len > 1 ? "no objdump here" : "OBJDUMP names nothing that", binary->path);
     return NULL;
 }
