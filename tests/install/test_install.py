@@ -75,7 +75,7 @@ class Install(Case):
         if not (SOURCE / ".git").exists():
             self.skipTest("this is not a git checkout")
         self.succeed("git", "clone", SOURCE.as_uri(), self.sources)
-        self.shell('autoreconf -i && ./configure --prefix="$1" CC=clang && make -j2 install', self.dir / "prefix",
+        self.shell('autoreconf -i && ./configure --prefix="$1" CC=clang CFLAGS=-O2 && make -j2 install', self.dir / "prefix",
                    cwd=self.sources)
         self.use(self.dir / "prefix")
 

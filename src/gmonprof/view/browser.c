@@ -202,14 +202,18 @@ static bool loop(struct browser *browser, GError **error)
 
 bool browser_run(struct browser *browser, GError **error)
 {
-    g_autoptr(GHashTable) memory = browser->memory = recent_memory_new();
-    g_autoptr(GHashTable) opened = browser->opened = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) search = browser->search = g_string_new("");
-    g_autoptr(GArray) history = browser->history =
-        g_array_new(false, false, sizeof(struct step_back));
-    g_autoptr(GPtrArray) owned = browser->owned = g_ptr_array_new_with_free_func(g_free);
+    browser->memory = recent_memory_new();
+    browser->opened = g_hash_table_new(NULL, NULL);
+    browser->search = g_string_new("");
+    browser->history = g_array_new(false, false, sizeof(struct step_back));
+    browser->owned = g_ptr_array_new_with_free_func(g_free);
     bool is_good = browser_read(browser, error) && loop(browser, error);
 
+    g_clear_pointer(&browser->memory, g_hash_table_unref);
+    g_clear_pointer(&browser->opened, g_hash_table_unref);
+    g_string_free(g_steal_pointer(&browser->search), true);
+    g_clear_pointer(&browser->history, g_array_unref);
+    g_clear_pointer(&browser->owned, g_ptr_array_unref);
     g_clear_pointer(&browser->rows, g_array_unref);
     g_clear_pointer(&browser->message, g_free);
     return is_good;
