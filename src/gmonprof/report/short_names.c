@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-enum { RARE_TAG = 6, BITS_PER_DIGIT = 4 };
+enum { TAG_STEP = 2, BITS_PER_DIGIT = 4 };
 
 /* Only names with the same last part can shorten alike. */
 struct family {
     GPtrArray *members;
+    gsize shared_start; /* the most bytes that another family's name begins with too */
     GHashTable *owners; /* of each form: a name, or null for several; made at first need */
 };
 
@@ -18,7 +19,7 @@ struct short_names {
     const struct profile *profiles[2];
     GHashTable *families; /* by base name; made at first need, like the next two */
     GHashTable *twins;    /* the functions whose module has another of their name */
-    GHashTable *tags;     /* how many share each tag of the usual length */
+    GHashTable *tags;     /* how many share the first digits of each tag */
 };
 
 struct short_names *short_names_new(const struct profile *profile, const struct profile *other)
@@ -49,13 +50,21 @@ static guint32 first_digits(guint32 tag, guint count)
     return tag >> (LONGEST_TAG - count) * BITS_PER_DIGIT;
 }
 
+static gpointer key_of(guint32 tag, guint digits)
+{
+    return GUINT_TO_POINTER(first_digits(tag, digits) << BITS_PER_DIGIT | digits);
+}
+
+static guint count_sharers(const struct short_names *names, guint32 tag, guint digits)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(names->tags, key_of(tag, digits)));
+}
+
 static void count_tag(struct short_names *names, guint32 tag)
 {
-    gpointer key = GUINT_TO_POINTER(first_digits(tag, SHORTEST_TAG));
-
-    g_hash_table_insert(
-        names->tags, key,
-        GUINT_TO_POINTER(1 + GPOINTER_TO_UINT(g_hash_table_lookup(names->tags, key))));
+    for (guint digits = SHORTEST_TAG; digits < LONGEST_TAG; digits += TAG_STEP)
+        g_hash_table_insert(names->tags, key_of(tag, digits),
+                            GUINT_TO_POINTER(count_sharers(names, tag, digits) + 1));
 }
 
 static struct family *find_family(struct short_names *names, const char *name)
@@ -91,6 +100,23 @@ static void add_profile(struct short_names *names, const struct profile *profile
     }
 }
 
+static void find_shared_starts(GHashTable *families)
+{
+    g_autoptr(GList) bases = g_list_sort(g_hash_table_get_keys(families), (GCompareFunc)strcmp);
+
+    for (const GList *item = bases; item && item->next; item = item->next) {
+        const char *pair[] = {item->data, item->next->data};
+        gsize same = 0;
+
+        while (pair[0][same] && pair[0][same] == pair[1][same])
+            same++;
+        for (gsize i = 0; i < G_N_ELEMENTS(pair); i++) {
+            struct family *family = g_hash_table_lookup(families, pair[i]);
+            family->shared_start = MAX(family->shared_start, same);
+        }
+    }
+}
+
 static void prepare(struct short_names *names)
 {
     if (names->families)
@@ -101,6 +127,7 @@ static void prepare(struct short_names *names)
     names->tags = g_hash_table_new(NULL, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(names->profiles); i++)
         add_profile(names, names->profiles[i], seen);
+    find_shared_starts(names->families);
 }
 
 static void find_owners(struct family *family)
@@ -134,25 +161,19 @@ static bool is_shared(struct family *family, const char *form)
 static char *tag_of(const struct short_names *names, const char *name, const struct function *twin)
 {
     guint32 tag = pattern_tag(name, twin);
-    gpointer sharers =
-        g_hash_table_lookup(names->tags, GUINT_TO_POINTER(first_digits(tag, SHORTEST_TAG)));
-    guint digits = GPOINTER_TO_UINT(sharers) > 1 ? RARE_TAG : SHORTEST_TAG;
+    guint digits = SHORTEST_TAG;
 
+    while (digits < LONGEST_TAG && count_sharers(names, tag, digits) > 1)
+        digits += TAG_STEP;
     return g_strdup_printf(" #%0*x", (int)digits, first_digits(tag, digits));
 }
 
-static bool starts_another(const struct short_names *names, const struct family *own,
-                           const char *start)
+static bool may_start_another(const struct family *family, const char *start)
 {
-    const char *wanted = start + strspn(start, BREVITY_GAP);
-    GHashTableIter each;
-    gpointer base = NULL, family = NULL;
+    const char *of_base = start + strspn(start, BREVITY_GAP);
 
-    g_hash_table_iter_init(&each, names->families);
-    while (own->members->len < 2 && g_hash_table_iter_next(&each, &base, &family))
-        if (family != own && g_str_has_prefix(base, wanted))
-            return true;
-    return own->members->len > 1 || strpbrk(wanted, "<(:");
+    return family->members->len > 1 || strlen(of_base) <= family->shared_start ||
+           strpbrk(of_base, "<(:");
 }
 
 static char *cut(const char *form, guint width, const char *tag)
@@ -185,7 +206,7 @@ char *short_names_fit(struct short_names *names, const char *name, const struct 
     }
     g_autofree char *start = cut(form, width, "");
     start[strlen(start) - strlen(BREVITY_GAP)] = '\0';
-    return cut(form, width, twin || starts_another(names, family, start) ? tag : "");
+    return cut(form, width, twin || may_start_another(family, start) ? tag : "");
 }
 
 char *short_names_outline(struct short_names *names, const struct function *function)

@@ -9,7 +9,7 @@
 #define GAP "  "
 #define ELLIPSIS ".."
 
-enum { WIDEST_IN_MARKDOWN = 200, ROOM_AFTER_INDENT = 24 };
+enum { WIDEST_IN_MARKDOWN = 200, ROOM_AFTER_INDENT = 24, ROOM_FOR_A_TAG = 9, ROOM_FOR_A_NAME = 16 };
 
 struct cell {
     const char *text;
@@ -20,6 +20,7 @@ struct cell {
 
 struct column {
     bool is_text;
+    bool has_names;
     guint width;
 };
 
@@ -134,6 +135,12 @@ static char *shorten(const struct screen *screen, const struct cell *cell, guint
     return g_strdup_printf("%.*s%s", (int)kept, cell->name - kept, name);
 }
 
+/* Names keep more than other text, even if the columns after them must go. */
+static guint least_width(const struct column *column, guint room)
+{
+    return column->has_names ? CLAMP(room, ROOM_FOR_A_TAG, ROOM_FOR_A_NAME) : SCREEN_NARROWEST_TEXT;
+}
+
 static void choose_widths(struct table *table, const struct screen *screen)
 {
     guint limit = screen->width;
@@ -143,6 +150,7 @@ static void choose_widths(struct table *table, const struct screen *screen)
         const struct cell *cell = &g_array_index(table->cells, struct cell, i);
         g_autofree char *tagged = shorten(screen, cell, G_MAXINT);
         guint width = screen_width_of(tagged ?: cell->text);
+        column_of(table, i)->has_names |= cell->name != NULL;
         column_of(table, i)->width =
             MAX(column_of(table, i)->width, MIN(width, limit ?: SCREEN_WIDEST_IN_A_PIPE));
     }
@@ -152,14 +160,15 @@ static void choose_widths(struct table *table, const struct screen *screen)
     for (; limit && total > limit; total--) {
         struct column *widest = NULL;
         guint most = 0;
-        for (guint i = 0, weight = 1; i < table->columns->len; i++) {
+        for (guint i = 0, weight = 1, used = 0; i < table->columns->len; i++) {
             struct column *column = column_of(table, i);
-            if (column->is_text && column->width > SCREEN_NARROWEST_TEXT &&
+            if (column->is_text && column->width > least_width(column, limit - MIN(used, limit)) &&
                 column->width * weight > most) {
                 widest = column;
                 most = column->width * weight;
             }
             weight = column->is_text ? 2 : weight;
+            used += column->width + (guint)strlen(GAP);
         }
         if (!widest)
             return;
