@@ -44,7 +44,7 @@ static void repeat(void (*wait)(void), const char *name)
         while (io_uring_cq_ready(&ring) < 2)
             io_uring_wait_cqe_nr(&ring, &completion, 2);
         io_uring_cq_advance(&ring, 2);
-        hot(0.3);
+        hot(1.2);
         rounds++;
     }
     printf("%s: %d early\n", name, early);
@@ -55,6 +55,6 @@ int main(void)
         return 1;
     repeat(by_name, "by name");
     repeat(by_number, "by number");
-    return fprintf(stderr, "%.0f ms of hot\n", rounds * 0.3) < 0;
+    return fprintf(stderr, "%.0f ms of hot\n", rounds * 1.2) < 0;
 }
 #endif
