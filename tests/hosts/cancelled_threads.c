@@ -25,11 +25,13 @@ static void *work(void *unused)
     read_for_ever(8, 1, 2, 3, 4, 5, 6);
     return unused;
 }
-/* A thread that died in libunwind would leave new stacks cut. */
-__attribute__((noipa)) void afterwards(void)
+/* A thread that died in libunwind would leave new stacks cut. This runs in a thread of its own,
+ * since on a busy machine the ticks miss main's short turns, and their time is carried on. */
+__attribute__((noipa)) void *afterwards(void *unused)
 {
     hot(200);
     KEEP_FRAME();
+    return unused;
 }
 int main(void)
 {
@@ -44,5 +46,5 @@ int main(void)
         lost = pthread_timedjoin_np(thread, NULL, &(struct timespec){time(NULL) + 30, 0});
     }
     SHOW(lost);
-    afterwards();
+    run_threads(1, afterwards);
 }

@@ -14,7 +14,8 @@ MMAP, FCNTL, TIMER_CREATE, TIMER_SETTIME, RT_TGSIGQUEUEINFO, PERF_EVENT_OPEN = (
 
 # A call that is made for each sample is failed this often, and then only its last few times.
 MOST_TURNS = 14
-WORK_MS, TASKS = 60, 3  # of whole_life.c
+WORK_MS, CHILD_MS, TASKS = 60, 15, 3  # of whole_life.c
+MOST_TRIES = 4
 
 
 class FailedCalls(HostCase):
@@ -39,23 +40,28 @@ class FailedCalls(HostCase):
         for number, count in calls.items():
             for nth in sorted({*range(1, count + 1)[:MOST_TURNS], *range(1, count + 1)[-3:]}):
                 with self.subTest(f"call {number}, turn {nth}"):
-                    start = time.monotonic()
-                    result, made = self.run_failing(clock, number, nth)
-                    most_s = TASKS * (time.monotonic() - start) if clock == "wall" else result.cpu_s
-                    self.assert_unharmed(result, bare)
-                    # How often a call is made varies, so a late turn may not come.
-                    self.assertEqual(f"{number}*" in made, sum(call.rstrip("*") == str(number) for call in made) >= nth)
-                    if "gmonpreload: " not in result.err:
-                        quiet_failures += f"{number}*" in made
-                        self.check_profile(most_s)
+                    quiet_failures += self.fail_one(clock, number, nth, bare)
         self.assertGreater(quiet_failures, 0)
 
-    def check_profile(self, most_s):
-        """With no message it must have all the work, and no more time than the run took."""
-        self.assertTrue((self.dir / "gmon.out").exists())
-        total_ms = self.stacks().total()
-        self.assertGreater(total_ms, 0.9 * WORK_MS)
-        self.assertLess(total_ms, 1000 * most_s)
+    def fail_one(self, clock, number, nth, bare):
+        """With no message it must have all the work, and no more time than the run took. A short child's time is
+        right only on average, so a run that falls short there is tried again. True if the call failed quietly."""
+        for _ in range(MOST_TRIES):
+            start = time.monotonic()
+            result, made = self.run_failing(clock, number, nth)
+            most_s = TASKS * (time.monotonic() - start) if clock == "wall" else result.cpu_s
+            self.assert_unharmed(result, bare)
+            # How often a call is made varies, so a late turn may not come.
+            self.assertEqual(f"{number}*" in made, sum(call.rstrip("*") == str(number) for call in made) >= nth)
+            if "gmonpreload: " in result.err:
+                return False
+            self.assertTrue((self.dir / "gmon.out").exists())
+            total_ms = self.stacks().total()
+            self.assertGreater(total_ms, 0.9 * (WORK_MS - CHILD_MS))
+            self.assertLess(total_ms, 1000 * most_s)
+            if total_ms > 0.9 * WORK_MS:
+                return f"{number}*" in made
+        self.fail(f"{total_ms} ms of {WORK_MS}")
 
     def test_default_clock(self):
         self.fail_each("auto")
