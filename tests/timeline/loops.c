@@ -88,6 +88,16 @@ static void hitches(void)
     }
 }
 
+static void naps(int rounds)
+{
+    for (int i = 0; i < rounds; i++) {
+        load_level(7);
+        usleep(5000);
+        simulate(7);
+    }
+    save(100);
+}
+
 static void *work_steadily(void *unused)
 {
     for (int i = 0; i < 100; i++) {
@@ -171,6 +181,8 @@ int main(int argc, char **argv)
         frames(200, count);
     else if (!strcmp(mode, "hitches"))
         hitches();
+    else if (!strcmp(mode, "naps"))
+        naps(count);
     else if (!strcmp(mode, "threads"))
         run_threads(3, work_steadily);
     else if (!strcmp(mode, "slow-loop"))

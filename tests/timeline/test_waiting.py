@@ -1,4 +1,6 @@
 """A wall-clock profile says who ran, who waited, and for what."""
+import json
+import os
 import re
 import signal
 import subprocess
@@ -58,6 +60,21 @@ class Waiting(Case):
         work, = (row for row in report["functions"] if row["name"] == "work")
         self.assertAlmostEqual(work["total_percent"], 100 * held_s / report["summary"]["seconds"],
                                delta=2.5 * work["total_error"])
+
+    def test_waiting_for_a_processor_keeps_the_order_of_events(self):
+        rounds, steps = 80, ["load_level", "usleep", "simulate"]
+        processors = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, processors)
+        os.sched_setaffinity(0, {min(processors)})
+        self.start("sh", "-c", "while :; do :; done")
+        self.record("naps", rounds, clock="wall", env={"GMON_HZ": "100"})
+        document = json.loads(self.gmonprof("export", "-f", "speedscope", "--focus", "^(load_level|usleep|simulate)$").out)
+        names = [frame["name"] for frame in document["shared"]["frames"]]
+        thread, = document["profiles"]
+        order = [steps.index(names[frame]) for sample in thread["samples"] for frame in sample if names[frame] in steps]
+        rounds_seen = 1 + sum(later < earlier for earlier, later in zip(order, order[1:]))
+        self.assertLessEqual(rounds_seen, rounds)
+        self.assertGreater(rounds_seen, rounds / 2)
 
     def test_a_cpu_profile_of_a_sleeper_points_to_the_wall_clock(self):
         self.gmonprof("record", "sleep", 0.3)

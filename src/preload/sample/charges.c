@@ -106,6 +106,12 @@ static uint64_t read_time(void)
     return timeline_is_kept() ? quick_clock_now() : 0;
 }
 
+/* The waiting is put last, though some of it may have come before the thread's previous moment. */
+static uint64_t end_of_running(const struct thread *thread, uint64_t now, uint64_t waited)
+{
+    return now - lesser(waited, excess(now, charges_last_time(thread) + 1));
+}
+
 uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
                      uint32_t samples)
 {
@@ -117,7 +123,7 @@ uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t a
 
     if (waited < weight)
         add(thread, arena, arc,
-            (struct gmon_moment){excess(now, waited), weight - waited, arc,
+            (struct gmon_moment){end_of_running(thread, now, waited), weight - waited, arc,
                                  .samples = mostly_ran ? samples : 0});
     if (waited)
         add(thread, arena, arc,
