@@ -95,7 +95,8 @@ static void naps(int rounds)
         usleep(5000);
         simulate(7);
     }
-    save(100);
+    TOLD ("save")
+        save(400);
 }
 
 static void *work_steadily(void *unused)

@@ -6,7 +6,7 @@ import signal
 import subprocess
 
 from harness import GMONPROF, wait_until
-from timed import Case
+from timed import SLACK_S, Case
 
 KINDS = {"on_mutex": "lock", "on_member": "lock", "on_rwlock": "lock", "on_heap_lock": "lock",
          "on_condition": "condition", "on_sleep": "sleep", "on_pipe": "file", "on_socket": "socket",
@@ -61,13 +61,13 @@ class Waiting(Case):
         self.assertAlmostEqual(work["total_percent"], 100 * held_s / report["summary"]["seconds"],
                                delta=2.5 * work["total_error"])
 
-    def test_waiting_for_a_processor_keeps_the_order_of_events(self):
+    def test_waiting_for_a_processor_leaves_events_in_order_and_unbroken(self):
         rounds, steps = 80, ["load_level", "usleep", "simulate"]
         processors = os.sched_getaffinity(0)
         self.addCleanup(os.sched_setaffinity, 0, processors)
         os.sched_setaffinity(0, {min(processors)})
         self.start("sh", "-c", "while :; do :; done")
-        self.record("naps", rounds, clock="wall", env={"GMON_HZ": "100"})
+        told = self.record("naps", rounds, clock="wall", env={"GMON_HZ": "100"})
         document = json.loads(self.gmonprof("export", "-f", "speedscope", "--focus", "^(load_level|usleep|simulate)$").out)
         names = [frame["name"] for frame in document["shared"]["frames"]]
         thread, = document["profiles"]
@@ -75,6 +75,9 @@ class Waiting(Case):
         rounds_seen = 1 + sum(later < earlier for earlier, later in zip(order, order[1:]))
         self.assertLessEqual(rounds_seen, rounds)
         self.assertGreater(rounds_seen, rounds / 2)
+        events = json.loads(self.gmonprof("export", "-f", "chrome").out)["traceEvents"]
+        longest = max(event["dur"] for event in events if event["name"] == "save") / 1e6
+        self.assertAlmostEqual(longest, told["save"][0].length, delta=SLACK_S)
 
     def test_a_cpu_profile_of_a_sleeper_points_to_the_wall_clock(self):
         self.gmonprof("record", "sleep", 0.3)

@@ -19,6 +19,7 @@ enum { WHOLE = 1 << 16, LONGEST_GAP_NS = 100000 };
 struct state {
     struct wait_reason reason;
     uint32_t waited; /* of WHOLE */
+    uint64_t end;    /* 0 unless the clock is the wall clock */
 };
 
 struct track {
@@ -31,11 +32,11 @@ THREAD_PART(struct state, state_of)
 THREAD_PART(struct track, track_of)
 
 void charges_describe(struct thread *thread, struct wait_reason reason, uint64_t waited,
-                      uint64_t whole)
+                      uint64_t whole, uint64_t end)
 {
     double share = waited < whole ? (double)waited / (double)whole : 1;
 
-    *state_of(thread) = (struct state){reason, reason.kind ? (uint32_t)(share * WHOLE) : 0};
+    *state_of(thread) = (struct state){reason, reason.kind ? (uint32_t)(share * WHOLE) : 0, end};
 }
 
 /* An idle thread would fill the timeline with a moment for each tick. */
@@ -117,7 +118,7 @@ uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t a
 {
     const struct state *state = state_of(thread);
     uint64_t waited = weight / WHOLE * state->waited + weight % WHOLE * state->waited / WHOLE;
-    uint64_t now = read_time();
+    uint64_t now = state->end && timeline_is_kept() ? state->end : read_time();
     bool mostly_ran = state->waited < WHOLE / 2;
     uint32_t wait = waited ? find_wait(thread, arena, arc, state->reason) : arc;
 

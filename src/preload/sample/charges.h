@@ -15,9 +15,10 @@ struct wait_reason {
     uintptr_t lock; /* or 0 */
 };
 
-/* From now on, `waited` parts in `whole` of what the thread is charged were spent waiting. */
+/* From now on, `waited` parts in `whole` of what the thread is charged were spent waiting.
+ * The charge is dated `end`, when it was measured, since the thread may be preempted before it. */
 void charges_describe(struct thread *thread, struct wait_reason reason, uint64_t waited,
-                      uint64_t whole);
+                      uint64_t whole, uint64_t end);
 
 /* Returns the subject that got the most of it. */
 uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,

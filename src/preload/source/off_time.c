@@ -80,10 +80,10 @@ void off_time_describe(struct thread *thread, const mcontext_t *context, uint64_
     readings->time = now;
     readings->cpu_time = cpu_time;
     if (call.was_interrupted)
-        charges_describe(thread, wait_in_system_call(&call), 1, 1);
+        charges_describe(thread, wait_in_system_call(&call), 1, 1, now);
     else if (lost > elapsed / LEAST_NOTABLE_PART)
         charges_describe(thread, explain_lost_time(readings, &call, delay > LEAST_DELAY_NS), lost,
-                         elapsed);
+                         elapsed, now);
     else
-        charges_describe(thread, WAIT_FOR(NONE), 0, 1);
+        charges_describe(thread, WAIT_FOR(NONE), 0, 1, now);
 }

@@ -104,7 +104,7 @@ static uint64_t take_waited_time(struct thread *thread)
     uint64_t time = excess(now, wait->start);
     uint64_t used = excess(sys_clock(thread_cpu_clock(thread, EXACT_TIME)), wait->cpu_start);
 
-    charges_describe(thread, wait->reason, excess(time, used), time);
+    charges_describe(thread, wait->reason, excess(time, used), time, now);
     off_time_leave_out(thread, time, used);
     wait->cpu_start += used;
     pause_follow_orders();
