@@ -109,10 +109,10 @@ class InBothBrowsers:
         start, end = browser.evaluate("[state.from / 1e6, state.to / 1e6]")
         self.assertIn(f"{end:.3f} s:", browser.text("#heading"))
         expected = self.report("--from", start, "--to", end)["functions"]
-        shown = {row[-2]: row for row in self.table()}
+        shown = {tuple(row[-2:]): row for row in self.table()}  # libc and the vDSO both have a clock_gettime
         for row in expected[:3]:
             for cell, field in enumerate(("self_percent", "self_error")):
-                self.assertAlmostEqual(float(shown[row["name"]][cell].strip("%")), row[field], delta=0.2)
+                self.assertAlmostEqual(float(shown[row["name"], row["module"]][cell].strip("%")), row[field], delta=0.2)
 
         browser.click("#show-flame")
         spike = next(spike for spike in self.json("spikes")["spikes"] if spike["name"] == "rebuild_index")

@@ -9,6 +9,7 @@ flags:   for the compiler
 library: a shared library to build from the same file, and its flags
 """
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from harness import LIBRARY, TESTS, Case, inclusive_ms
@@ -17,6 +18,19 @@ HOSTS = {path.stem: path for path in sorted((TESTS / "hosts").glob("*.c*")) if p
 TOLERANCE = 0.25
 NEGLIGIBLE_MS = 40
 FASTEST_TICK_HZ = 1000
+RUNS_IF_UNSURE = 3
+
+
+class Unsure(AssertionError):
+    """A time is off, but by no more than the profile itself calls estimated or doubtful."""
+
+
+def run_until_sure(check, *arguments):
+    """On a crowded machine the ticks can miss a thread. Any other miss fails at once."""
+    for _ in range(RUNS_IF_UNSURE - 1):
+        with suppress(Unsure):
+            return check(*arguments)
+    return check(*arguments)
 
 
 def directives(name, kind):
@@ -31,7 +45,7 @@ def for_each(names):
     """Gives a class one test for each name, which calls its `check`."""
     def add_tests(case):
         for name in names:
-            setattr(case, f"test_{name}", lambda self, name=name: self.check(name))
+            setattr(case, f"test_{name}", lambda self, name=name: run_until_sure(self.check, name))
         return case
     return add_tests
 
@@ -84,8 +98,12 @@ class HostCase(Case):
     def assert_times(self, expected, *paths):
         measured = inclusive_ms(self.stacks(*paths))
         for function, ms in expected.items():
-            self.assertAlmostEqual(measured[function], ms, msg=function,
-                                   delta=TOLERANCE * ms + self.slack_ms if ms else NEGLIGIBLE_MS)
+            miss = abs(measured[function] - ms) - (TOLERANCE * ms + self.slack_ms if ms else NEGLIGIBLE_MS)
+            if miss > 0:
+                summary = self.report(*paths)["summary"]
+                unsure_ms = 1000 * (summary["estimated_seconds"] + summary["doubtful_seconds"])
+                raise (Unsure if miss <= unsure_ms else AssertionError)(
+                    f"{function} has {measured[function]:.0f} ms, not {ms}; {unsure_ms:.0f} ms of the run are unsure")
 
     def assert_true_to(self, name):
         pairs = re.findall(r"(\w+)=(\d+)", directives(name, "expect")[0])

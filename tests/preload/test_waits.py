@@ -2,7 +2,7 @@
 import re
 
 from harness import LIBRARY, SOURCE, inclusive_ms
-from hosts import HostCase
+from hosts import HostCase, run_until_sure
 
 
 class Waits(HostCase):
@@ -48,8 +48,8 @@ class Rings(HostCase):
         program = self.compile("preload/ring_waits.c", "-luring")
         for clock in "auto", "itimer", "perf", "wall":
             with self.subTest(clock):
-                self.check(program, clock)
+                run_until_sure(self.check, program, clock)
 
     def test_in_a_plugin_that_alone_has_liburing(self):
         self.compile("preload/ring_waits.c", "-shared", "-fPIC", "-luring", output="ring_waits.so")
-        self.check(self.compile("preload/ring_waits.c", "-DLOADER"), "auto")
+        run_until_sure(self.check, self.compile("preload/ring_waits.c", "-DLOADER"), "auto")

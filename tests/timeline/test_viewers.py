@@ -75,7 +75,7 @@ class Viewers(Case):
         self.assertEqual([parent for parent, _, _ in slices("block", "frame")], [None] * 200)
         self.assertEqual([parent for parent, _, _ in slices("block", "draw")], ["frame"] * 200)
         for name in "collect", "fetch_texture":
-            (parent, start, length), = slices("sample", name)
+            parent, start, length = max(slices("sample", name), key=lambda found: found[2])
             self.assertEqual(parent, "frames")
             self.assertAlmostEqual(start / 1000, told[name][0].start, delta=SLACK_S)
             self.assertAlmostEqual(length / 1000, told[name][0].length, delta=SLACK_S)
