@@ -62,6 +62,14 @@ if test "$with_port" = no; then
   AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
   AC_CHECK_DECL([UNW_VERSION_MINOR], [],
     [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev])], [#include <libunwind.h>])
+
+  dnl A sample passes through many files, and takes twice the instructions if none is inlined.
+  AC_MSG_CHECKING([for link-time optimization])
+  given_cflags=$CFLAGS
+  CFLAGS="$CFLAGS -flto=auto"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([LTO_CFLAGS], [-flto=auto])])
+  CFLAGS=$given_cflags
+  AC_MSG_RESULT([${LTO_CFLAGS:-no}])
 fi
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 

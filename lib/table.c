@@ -24,8 +24,8 @@ static bool open_chunk(struct gmon_table *table)
     return true;
 }
 
-static uint32_t append_arc(struct gmon_table *table, uint32_t parent,
-                           const struct gmon_frame *frame)
+__attribute__((noinline)) static uint32_t append_arc(struct gmon_table *table, uint32_t parent,
+                                                     const struct gmon_frame *frame)
 {
     if ((!table->open_chunk || table->open_chunk->chunk.count == table->room) && !open_chunk(table))
         return 0;

@@ -1,19 +1,8 @@
-/* A preload, placed before a sampler's, that times that sampler's SIGPROF handler and prints the
- * mean in nanoseconds at exit. It uses raw system calls so that the sampler does not notice. */
-#include "os/arch.h"
+/* Times a sampler's handler, and prints the mean in nanoseconds at exit. */
+#include "wrapped_handler.h"
 
 #include <stdio.h>
-#include <sys/syscall.h>
-#include <time.h>
 
-static struct {
-    signal_handler handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-} action;
-
-static signal_handler sampler;
 static long total_ns, samples;
 
 static void timed(int signal, siginfo_t *info, void *context)
@@ -29,10 +18,7 @@ static void timed(int signal, siginfo_t *info, void *context)
 
 __attribute__((constructor)) static void start(void)
 {
-    arch_syscall(SYS_rt_sigaction, SIGPROF, 0, (long)&action, sizeof action.mask, 0, 0);
-    sampler = action.handler;
-    action.handler = timed;
-    arch_syscall(SYS_rt_sigaction, SIGPROF, (long)&action, 0, sizeof action.mask, 0, 0);
+    wrap_handler(timed);
 }
 
 __attribute__((destructor)) static void stop(void)

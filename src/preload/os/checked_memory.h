@@ -13,18 +13,22 @@
 
 enum { REMEMBERED_PAGES = 32 };
 
+typedef uintptr_t any_word __attribute__((may_alias, aligned(1)));
+
 /* Good for one walk: what was readable then may be gone later. */
 struct memory {
     uintptr_t stack_low; /* the live part of the thread's stack needs no checks */
     uintptr_t stack_size;
-    uintptr_t pages[REMEMBERED_PAGES]; /* numbers of pages found readable, plus one */
+    uint32_t filled;                   /* a bit for each of the next */
+    uintptr_t pages[REMEMBERED_PAGES]; /* numbers of pages found readable */
 };
 
 bool memory_is_readable(struct memory *memory, uintptr_t address, size_t size);
 
 static inline void memory_assume_readable(struct memory *memory, uintptr_t page)
 {
-    memory->pages[page % REMEMBERED_PAGES] = page + 1;
+    memory->pages[page % REMEMBERED_PAGES] = page;
+    memory->filled |= UINT32_C(1) << page % REMEMBERED_PAGES;
 }
 
 static inline bool memory_read(struct memory *memory, uintptr_t address, uintptr_t *word)
@@ -32,7 +36,7 @@ static inline bool memory_read(struct memory *memory, uintptr_t address, uintptr
     if (address - memory->stack_low >= memory->stack_size &&
         !memory_is_readable(memory, address, sizeof *word))
         return false;
-    memcpy(word, (const void *)address, sizeof *word);
+    *word = *(const any_word *)address;
     return true;
 }
 

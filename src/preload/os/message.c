@@ -56,7 +56,7 @@ void message_print(const char *const *parts)
     print(parts, NULL);
 }
 
-void message_problem(enum problem kind, const char *const *parts)
+SELDOM void message_problem(enum problem kind, const char *const *parts)
 {
     if (!(atomic_fetch_or(&reported, 1U << kind) & 1U << kind))
         print(parts, keep_problem);

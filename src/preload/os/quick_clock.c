@@ -11,7 +11,8 @@
 
 typedef int (*clock_reader)(clockid_t clock, struct timespec *time);
 
-static _Atomic(clock_reader) reader;
+SAMPLE_DATA static _Atomic(clock_reader) reader;
+SAMPLE_DATA static _Atomic uint64_t tick_period;
 
 static int read_by_system_call(clockid_t clock, struct timespec *time)
 {
@@ -19,7 +20,7 @@ static int read_by_system_call(clockid_t clock, struct timespec *time)
 }
 
 /* The whole file is mapped, with its section headers. Valgrind and older QEMUs have none. */
-static clock_reader find_reader(void)
+SELDOM static clock_reader find_reader(void)
 {
     uintptr_t base = getauxval(AT_SYSINFO_EHDR);
     const ElfW(Ehdr) *header = (const void *)base;
@@ -54,4 +55,18 @@ uint64_t quick_clock_now(void)
 void quick_clock_stop(void)
 {
     reader = read_by_system_call;
+}
+
+SELDOM static uint64_t read_tick_period(void)
+{
+    struct timespec tick = {0};
+
+    if (SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0)
+        tick_period = (uint64_t)tick.tv_nsec;
+    return tick_period;
+}
+
+uint64_t kernel_tick_period(void)
+{
+    return atomic_load(&tick_period) ?: read_tick_period();
 }

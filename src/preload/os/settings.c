@@ -18,6 +18,7 @@ enum {
 
 /* Threads that start before us need the depth. */
 struct settings settings = {.depth = DEFAULT_DEPTH};
+SAMPLE_DATA uint64_t settings_period_ns;
 
 static bool complains;
 
@@ -92,6 +93,7 @@ void settings_read(bool may_complain)
     settings.memory_mib = DEFAULT_MEMORY_MIB;
     settings.timeline_mib = DEFAULT_TIMELINE_MIB;
     settings.rate_was_set = read_number("GMON_HZ", 1, GMON_HIGHEST_RATE, &settings.rate);
+    settings_period_ns = NS_PER_SECOND / settings.rate;
     read_number("GMON_DEPTH", 1, GMON_GREATEST_DEPTH, &settings.depth);
     read_number("GMON_MEMORY", 1, GMON_MOST_MEMORY_MIB, &settings.memory_mib);
     read_number("GMON_TIMELINE", 0, GMON_MOST_TIMELINE_MIB, &settings.timeline_mib);

@@ -29,11 +29,12 @@ struct settings {
 };
 
 extern struct settings settings;
+extern uint64_t settings_period_ns;
 
 /* Between two samples, in nanoseconds. */
 static inline uint64_t settings_period(void)
 {
-    return NS_PER_SECOND / settings.rate;
+    return settings_period_ns;
 }
 
 /* A bad value leaves the default, and is reported if `may_complain`. */

@@ -1,14 +1,11 @@
 /* Private copies of the string functions that the handler uses. A host or its sanitizer may replace
  * libc's with ones that are not safe there. The version script keeps these inside the library. */
-#include <stdint.h>
-#include <string.h>
+#include "os/checked_memory.h"
 
 #include "os/signal_safe.h"
 
 /* Keeps the compiler from turning a loop into a call of the very function that holds it. */
 #define KEEP_LOOP() __asm__ volatile("")
-
-typedef uintptr_t any_word __attribute__((may_alias, aligned(1)));
 
 static void *copy_upwards(char *to, const char *from, size_t size)
 {

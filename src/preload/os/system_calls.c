@@ -30,19 +30,6 @@ void sys_restore_signals(signal_bits mask)
         SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
-uint64_t sys_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-
-    SYS(clock_gettime, clock, &now);
-    return sys_nanoseconds(now);
-}
-
-uint64_t sys_nanoseconds(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 struct timespec sys_timespec(uint64_t nanoseconds)
 {
     return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND),

@@ -8,6 +8,7 @@
 #define PRELOAD_SYSTEM_CALLS_H
 
 #include "os/arch.h"
+#include "os/placement.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -41,6 +42,11 @@ static inline uint64_t lesser(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static inline uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
 /* The kernel's signal set and action, which are not libc's. */
 typedef uint64_t signal_bits;
 #define SIGNAL_BIT(signal) ((signal_bits)1 << (-1 + (signal)))
@@ -58,9 +64,20 @@ long sys_action(int signal, const struct kernel_action *action, struct kernel_ac
 signal_bits sys_block_signals(void);
 void sys_restore_signals(signal_bits mask);
 
+static inline uint64_t sys_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
 /* 0 if the clock cannot be read. */
-uint64_t sys_clock(clockid_t clock);
-uint64_t sys_nanoseconds(struct timespec time);
+static inline uint64_t sys_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    SYS(clock_gettime, clock, &now);
+    return sys_nanoseconds(now);
+}
+
 struct timespec sys_timespec(uint64_t nanoseconds);
 
 /* The soft limit, or UINT64_MAX. */

@@ -31,7 +31,7 @@ bool signal_stack_remove(struct thread *thread)
     return !thread->signal_stack.ss_size || SYS(sigaltstack, &thread->host_signal_stack, NULL) == 0;
 }
 
-static void call_on_spare(void (*function)(void *), void *argument)
+SELDOM static void call_on_spare(void (*function)(void *), void *argument)
 {
     static _Atomic(char *) spares[SPARE_STACKS];
     char *stack = NULL;

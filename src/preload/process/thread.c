@@ -7,6 +7,15 @@
 
 enum { WORD_BITS = 64 };
 
+extern char __start_thread_parts[] __attribute__((visibility("hidden")));
+extern char __stop_thread_parts[] __attribute__((visibility("hidden")));
+extern char __start_inherited_parts[] __attribute__((visibility("hidden")));
+extern char __stop_inherited_parts[] __attribute__((visibility("hidden")));
+
+#define PARTS_SIZE(kind)                                                                           \
+    (((uintptr_t)__stop_##kind - (uintptr_t)__start_##kind + sizeof(max_align_t) - 1) /            \
+     sizeof(max_align_t) * sizeof(max_align_t))
+
 THREAD_LOCAL struct thread *this_thread;
 
 static _Atomic uint64_t in_use[MOST_THREADS / WORD_BITS];
@@ -29,6 +38,9 @@ static struct thread *create_state(unsigned slot, size_t scratch_size)
     if (!thread)
         return NULL;
     thread->slot = slot;
+    thread->to_thread_parts = (uintptr_t)thread->parts - (uintptr_t)__start_thread_parts;
+    thread->to_inherited_parts =
+        (uintptr_t)thread->parts + PARTS_SIZE(thread_parts) - (uintptr_t)__start_inherited_parts;
     thread->signal_stack = memory.signal_stack;
     thread->scratch = (char *)thread + fixed_size;
     thread->scratch_size = scratch_size < memory.state_size - fixed_size

@@ -25,35 +25,26 @@ struct thread {
     stack_t host_signal_stack;
     void *scratch;
     size_t scratch_size;
+    uintptr_t to_thread_parts; /* from a stand-in to the thread's own */
+    uintptr_t to_inherited_parts;
     max_align_t parts[];
 };
 
 /* The linker lays the parts out: each has a stand-in in a section, at the offset that it has in
  * every thread. */
-extern char __start_thread_parts[] __attribute__((visibility("hidden")));
-extern char __stop_thread_parts[] __attribute__((visibility("hidden")));
-extern char __start_inherited_parts[] __attribute__((visibility("hidden")));
-extern char __stop_inherited_parts[] __attribute__((visibility("hidden")));
-
-#define PARTS_SIZE(kind)                                                                           \
-    (((uintptr_t)__stop_##kind - (uintptr_t)__start_##kind + sizeof(max_align_t) - 1) /            \
-     sizeof(max_align_t) * sizeof(max_align_t))
-
-#define DEFINE_PART(type, accessor, kind, start)                                                   \
+#define DEFINE_PART(type, accessor, kind)                                                          \
     static type accessor##_stand_in __attribute__((section(#kind), used));                         \
     static inline type *accessor(const struct thread *thread)                                      \
     {                                                                                              \
-        uintptr_t offset = (uintptr_t)&accessor##_stand_in - (uintptr_t)__start_##kind;            \
-        return (void *)((uintptr_t)thread->parts + (start) + offset);                              \
+        return (void *)((uintptr_t)&accessor##_stand_in + thread->to_##kind);                      \
     }
 
 /* Gives every thread a `type` that only this file sees, as `accessor(thread)`. It is zero when a
  * thread begins, and in a forked child. */
-#define THREAD_PART(type, accessor) DEFINE_PART(type, accessor, thread_parts, 0)
+#define THREAD_PART(type, accessor) DEFINE_PART(type, accessor, thread_parts)
 
 /* The same, but it passes from a finished thread to the next one, which reuses its tables. */
-#define INHERITED_PART(type, accessor)                                                             \
-    DEFINE_PART(type, accessor, inherited_parts, PARTS_SIZE(thread_parts))
+#define INHERITED_PART(type, accessor) DEFINE_PART(type, accessor, inherited_parts)
 
 extern THREAD_LOCAL struct thread *this_thread;
 

@@ -6,7 +6,7 @@
 
 INHERITED_PART(struct gmon_table, table_of)
 
-static struct gmon_table *table_in(struct thread *thread, struct gmon_arena *arena)
+struct gmon_table *arc_tables_of(struct thread *thread, struct gmon_arena *arena)
 {
     table_of(thread)->arena = arena;
     return table_of(thread);
@@ -17,7 +17,7 @@ uint32_t arc_tables_find(struct thread *thread, struct gmon_arena *arena,
 {
     uint32_t name = thread_names_entry(thread);
 
-    return name ? gmon_table_find(table_in(thread, arena), name, frames, depth) : 0;
+    return name ? gmon_table_find(arc_tables_of(thread, arena), name, frames, depth) : 0;
 }
 
 void arc_tables_charge(struct gmon_arena *arena, uint32_t arc, uint64_t weight, uint32_t samples)

@@ -9,6 +9,8 @@
 #include "process/thread.h"
 #include "table.h"
 
+struct gmon_table *arc_tables_of(struct thread *thread, struct gmon_arena *arena);
+
 /* Finds or adds a stack, innermost frame first, under the thread's name. 0 if there is no room. */
 uint32_t arc_tables_find(struct thread *thread, struct gmon_arena *arena,
                          const struct gmon_frame *frames, size_t depth);

@@ -75,7 +75,7 @@ void cpu_totals_note_time(uint64_t now)
     gmon_counter_write(&span->earlier_cpu_time, earlier_cpu_time);
 }
 
-void cpu_totals_update(void)
+SOME_SAMPLES void cpu_totals_update(void)
 {
     update_time(&header()->cpu_time, sys_clock(CLOCK_PROCESS_CPUTIME_ID), cpu_time_at_start);
     update_time(&header()->children_cpu_time, children_time(), children_time_at_start);

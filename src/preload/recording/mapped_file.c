@@ -12,7 +12,7 @@
 
 #include "os/signal_safe.h"
 
-enum { SMALLEST_FILE = 16 << 10 };
+enum { SMALLEST_FILE = 16 << 10, MOST_RESERVED_AHEAD = 32 << 10 };
 
 struct timeline_view {
     struct gmon_arena arena;
@@ -26,7 +26,7 @@ static struct gmon_header *header_of(const struct mapped_file *file)
 
 /* A first write to a page of a sparse file raises SIGBUS if the disk is full. The same write made
  * by the kernel, here an atomic addition of zero, only fails. */
-static bool reserve(struct mapped_file *file, uint32_t end)
+static bool reserve_pages(struct mapped_file *file, uint32_t end)
 {
     for (uint32_t done; file->is_shared && (done = file->reserved) < end;) {
         uint8_t *page = file->arena.base + done;
@@ -36,6 +36,14 @@ static bool reserve(struct mapped_file *file, uint32_t end)
         atomic_compare_exchange_strong(&file->reserved, &done, done + SMALLEST_PAGE);
     }
     return true;
+}
+
+/* The first page costs several times as much as those that follow it at once. */
+static bool reserve(struct mapped_file *file, uint32_t end, uint32_t capacity)
+{
+    if (end > file->reserved)
+        reserve_pages(file, (uint32_t)lesser(end + lesser(end / 2, MOST_RESERVED_AHEAD), capacity));
+    return reserve_pages(file, end);
 }
 
 /* Returns an offset, 0 if it is sealed, or -errno. The last `kept_free` bytes are not for it. */
@@ -51,7 +59,7 @@ static long advance(struct mapped_file *file, uint32_t size, uint32_t kept_free)
         if ((uint64_t)offset + size + kept_free > capacity) {
             error = capacity ? -EFBIG : 0;
             offset = 0;
-        } else if (!reserve(file, offset + size)) {
+        } else if (!reserve(file, offset + size, capacity)) {
             error = -ENOSPC;
         }
     } while (offset && !error &&
@@ -179,7 +187,7 @@ long mapped_file_create(struct mapped_file *file, const char *path, size_t size)
         largest < SMALLEST_FILE ? -EFBIG : map_new_file(file, size < largest ? size : largest);
     if (error)
         return error;
-    if (!reserve(file, SMALLEST_PAGE)) {
+    if (!reserve_pages(file, SMALLEST_PAGE)) {
         mapped_file_close(file);
         SYS(unlinkat, AT_FDCWD, path, 0);
         return -ENOSPC;

@@ -23,12 +23,16 @@ static struct piece piece_of(uint32_t index)
     return (struct piece){number, FEWEST_SLOTS / 2U << number, FEWEST_SLOTS / 2U << number};
 }
 
-static void claim(struct moment_slots *slots, struct piece piece)
+/* Returns the offset of the piece that has that slot, or 0. */
+SELDOM static uint32_t claim(struct moment_slots *slots, uint32_t index)
 {
+    struct piece piece = piece_of(index);
     uint32_t none = 0;
 
-    if (piece.first >= slots->count || slots->pieces[piece.number])
-        return;
+    if (piece.first >= slots->count)
+        return 0;
+    if (slots->pieces[piece.number])
+        return slots->pieces[piece.number];
     struct gmon_chunk *chunk =
         storage_claim_for_timeline(sizeof *chunk + piece.slots * sizeof(struct gmon_moment));
     if (chunk) {
@@ -38,26 +42,33 @@ static void claim(struct moment_slots *slots, struct piece piece)
     } else if (!slots->pieces[piece.number] && piece.first < slots->count) {
         slots->count = piece.first;
     }
+    return slots->pieces[piece.number];
+}
+
+static struct gmon_moment *slot_in(struct gmon_arena *arena, uint32_t offset, struct piece piece,
+                                   uint32_t index)
+{
+    struct gmon_chunk *chunk = gmon_arena_at(arena, offset);
+
+    return offset ? (struct gmon_moment *)(void *)(chunk + 1) + (index - piece.first) : NULL;
 }
 
 struct gmon_moment *moment_slots_find(struct moment_slots *slots, uint32_t index)
 {
     struct piece piece = piece_of(index);
-    uint32_t offset = slots->pieces[piece.number];
-    struct gmon_chunk *chunk = gmon_arena_at(storage_arena(), offset);
 
-    return offset ? (struct gmon_moment *)(void *)(chunk + 1) + (index - piece.first) : NULL;
+    return slot_in(slots->arena, slots->pieces[piece.number], piece, index);
 }
 
 /* One writer claims the next piece ahead of time, or all that came to it at once would. */
 struct gmon_moment *moment_slots_at(struct moment_slots *slots, uint32_t index)
 {
     struct piece piece = piece_of(index);
+    uint32_t offset = atomic_load(&slots->pieces[piece.number]) ?: claim(slots, index);
 
-    claim(slots, piece);
     if (index == piece.first + piece.slots / 4 * 3)
-        claim(slots, piece_of(piece.first + piece.slots));
-    return moment_slots_find(slots, index);
+        claim(slots, piece.first + piece.slots);
+    return slot_in(slots->arena, offset, piece, index);
 }
 
 bool moment_slot_take(struct gmon_moment *slot, uint32_t check, struct gmon_moment *held)
@@ -74,7 +85,13 @@ uint32_t moment_slot_fill(struct gmon_moment *slot, const struct gmon_moment *mo
 {
     uint32_t check = gmon_moment_check(moment);
 
-    memcpy(slot, moment, offsetof(struct gmon_moment, check));
+    slot->time = moment->time;
+    slot->weight = moment->weight;
+    slot->subject = moment->subject;
+    slot->thread = moment->thread;
+    slot->pass = moment->pass;
+    slot->samples = moment->samples;
+    slot->rank = moment->rank;
     gmon_publish(&slot->check, check);
     return check;
 }

@@ -9,6 +9,7 @@
 
 #include "conventions.h"
 #include "moments.h"
+#include "recording.h"
 
 #include <stdatomic.h>
 
@@ -20,6 +21,7 @@ enum {
 };
 
 struct moment_slots {
+    struct gmon_arena *arena;
     enum gmon_chunk_kind kind;
     atomic_uint count; /* it falls if a piece cannot be had */
     _Atomic uint64_t turns;

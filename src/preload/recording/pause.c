@@ -17,7 +17,7 @@ struct ancestor {
 };
 
 static struct ancestor ancestors[MOST_ANCESTORS];
-static unsigned ancestor_count;
+SAMPLE_DATA static unsigned ancestor_count;
 static bool is_timed;
 static _Atomic(const uint64_t *) own_order;
 
@@ -34,7 +34,7 @@ void pause_keep_running_time(bool keeps)
     is_timed = keeps;
 }
 
-void pause_set(bool paused)
+SELDOM void pause_set(bool paused)
 {
     struct gmon_pauses *pauses = storage_pauses;
 

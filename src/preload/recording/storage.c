@@ -23,8 +23,8 @@ enum {
 
 static void on_full(long error);
 
-static _Atomic enum state state;
-static struct mapped_file file = {.on_full = on_full};
+SAMPLE_DATA static _Atomic enum state state;
+SAMPLE_DATA static struct mapped_file file = {.on_full = on_full};
 static struct file_names names;
 static struct gmon_span *span;
 
@@ -108,7 +108,7 @@ static void take_plain_names(void)
     }
 }
 
-static bool create(void)
+SELDOM static bool create(void)
 {
     const struct file_wishes wishes = {run.start_directory, settings.directory, settings.out_prefix,
                                        run.host};

@@ -76,7 +76,8 @@ static uint32_t add_individual(const struct thread *thread, struct gmon_arena *a
     return label;
 }
 
-static void refresh(struct thread *thread, struct gmon_arena *arena, bool may_have_its_own)
+SOME_SAMPLES static void refresh(struct thread *thread, struct gmon_arena *arena,
+                                 bool may_have_its_own)
 {
     uint32_t *label = label_of(thread);
     struct gmon_thread *entry = *label ? entry_at(arena, *label) : NULL;

@@ -18,19 +18,20 @@ enum {
 
 #define SCATTERING_PRIME UINT64_C(2654435761)
 
-static _Atomic(struct gmon_timeline *) timeline;
+SAMPLE_DATA static _Atomic(struct gmon_timeline *) timeline;
 static struct moment_slots recent;
 static struct moment_slots older;
 static atomic_uint older_by_level[GMON_MOMENT_LEVEL + 1];
 
 static void prepare(struct moment_slots *slots, enum gmon_chunk_kind kind, uint32_t pieces)
 {
+    slots->arena = storage_arena();
     slots->kind = kind;
     slots->count = pieces * SLOTS_IN_A_PIECE;
 }
 
 /* Several threads may come here at once, and none may wait. They all find the same figures. */
-static bool create(void)
+SOME_SAMPLES static bool create(void)
 {
     uint32_t pieces = (uint32_t)excess(storage_arena()->timeline_size, SIZE_OF_HEADS) / PIECE_SIZE;
     struct gmon_timeline *made = pieces > 1 ? storage_claim_for_timeline(sizeof *made) : NULL;
@@ -88,8 +89,10 @@ static struct gmon_moment *next_older_slot(uint32_t slots)
     return moment_slots_at(&older, (uint32_t)(run * FEWEST_SLOTS + turn % FEWEST_SLOTS));
 }
 
-static void keep_as_older(const struct gmon_moment *moment)
+SOME_SAMPLES static void keep_as_older(struct gmon_moment held_before)
 {
+    const struct gmon_moment *moment = &held_before;
+
     for (unsigned tries = 0; survives(moment); tries++) {
         uint32_t slots = older.count;
         if (!slots || tries == MOST_OLDER_TRIES) {
@@ -115,7 +118,7 @@ struct timeline_trail timeline_add(const struct gmon_moment *moment)
         if (!slot || !moment_slot_take(slot, gmon_observe(&slot->check), &held))
             continue;
         if (held.time)
-            keep_as_older(&held);
+            keep_as_older(held);
         return (struct timeline_trail){slot, moment_slot_fill(slot, moment)};
     }
     note_loss(moment);

@@ -60,7 +60,7 @@ static void set_period(struct pace *pace, uint64_t now, uint64_t period)
     pace->spent = pace->samples = 0;
 }
 
-static void try_to_hasten(struct pace *pace, uint64_t now)
+SOME_SAMPLES static void try_to_hasten(struct pace *pace, uint64_t now)
 {
     if (pace->samples < FEWEST_SAMPLES || now - pace->since < (uint64_t)FIRST_PATIENCE_NS
                                                                   << pace->doublings)
@@ -71,13 +71,12 @@ static void try_to_hasten(struct pace *pace, uint64_t now)
     set_period(pace, now, is_worth_it ? enough : pace->period);
 }
 
-void budget_spend(struct thread *thread, uint64_t now, uint64_t work)
+SOME_SAMPLES static void spend(struct thread *thread, uint64_t now, uint64_t cost)
 {
     struct pace *pace = pace_of(thread);
     struct debt *debt = debt_of(thread);
     uint64_t period = budget_period(thread);
     uint64_t earned = (pace->last_time ? now - pace->last_time : period) / MOST_PART;
-    uint64_t cost = work + DELIVERY_NS;
 
     if (earned >= debt->amount)
         *debt = (struct debt){0};
@@ -96,6 +95,20 @@ void budget_spend(struct thread *thread, uint64_t now, uint64_t work)
         set_period(pace, now, needed);
     else if (pace->period && debt->amount <= MOST_DEBT_NS + cost)
         try_to_hasten(pace, now);
+}
+
+/* As a rule, one period pays for the sample and for all that is owed. */
+void budget_spend(struct thread *thread, uint64_t now, uint64_t work)
+{
+    uint64_t cost = work + DELIVERY_NS;
+
+    if (pace_of(thread)->period ||
+        (debt_of(thread)->amount + cost) * AIMED_PART > settings_period()) {
+        spend(thread, now, cost);
+        return;
+    }
+    *debt_of(thread) = (struct debt){0};
+    pace_of(thread)->last_time = now;
 }
 
 bool budget_allows_extra(const struct thread *thread, uint64_t now)

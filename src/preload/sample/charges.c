@@ -101,24 +101,18 @@ static uint32_t find_wait(struct thread *thread, struct gmon_arena *arena, uint3
     return wait_tables_find(thread, arena, arc, reason.kind, &lock);
 }
 
-/* 0 if there is no timeline. */
-static uint64_t read_time(void)
-{
-    return timeline_is_kept() ? quick_clock_now() : 0;
-}
-
 /* The waiting is put last, though some of it may have come before the thread's previous moment. */
 static uint64_t end_of_running(const struct thread *thread, uint64_t now, uint64_t waited)
 {
     return now - lesser(waited, excess(now, charges_last_time(thread) + 1));
 }
 
-uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
-                     uint32_t samples)
+SOME_SAMPLES static uint32_t add_with_wait(struct thread *thread, struct gmon_arena *arena,
+                                           uint32_t arc, uint64_t weight, uint32_t samples,
+                                           uint64_t now)
 {
     const struct state *state = state_of(thread);
     uint64_t waited = weight / WHOLE * state->waited + weight % WHOLE * state->waited / WHOLE;
-    uint64_t now = state->end && timeline_is_kept() ? state->end : read_time();
     bool mostly_ran = state->waited < WHOLE / 2;
     uint32_t wait = waited ? find_wait(thread, arena, arc, state->reason) : arc;
 
@@ -130,6 +124,18 @@ uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t a
         add(thread, arena, arc,
             (struct gmon_moment){now, waited, wait, .samples = mostly_ran ? 0 : samples});
     return mostly_ran ? arc : wait;
+}
+
+uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
+                     uint32_t samples, uint64_t time)
+{
+    const struct state *state = state_of(thread);
+    uint64_t now = timeline_is_kept() ? state->end ?: time ?: quick_clock_now() : 0;
+
+    if (state->waited)
+        return add_with_wait(thread, arena, arc, weight, samples, now);
+    add(thread, arena, arc, (struct gmon_moment){now, weight, arc, .samples = samples});
+    return arc;
 }
 
 /* Where in its blocks the thread was is not known. */
@@ -154,7 +160,8 @@ void charges_add_estimate_at(struct thread *thread, struct gmon_arena *arena, ui
 void charges_add_estimate(struct thread *thread, struct gmon_arena *arena, uint32_t subject,
                           uint64_t weight)
 {
-    charges_add_estimate_at(thread, arena, subject, weight, weight ? read_time() : 0);
+    charges_add_estimate_at(thread, arena, subject, weight,
+                            weight && timeline_is_kept() ? quick_clock_now() : 0);
 }
 
 uint64_t charges_last_time(const struct thread *thread)

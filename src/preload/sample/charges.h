@@ -20,9 +20,9 @@ struct wait_reason {
 void charges_describe(struct thread *thread, struct wait_reason reason, uint64_t waited,
                       uint64_t whole, uint64_t end);
 
-/* Returns the subject that got the most of it. */
+/* Returns the subject that got the most of it. `time` is 0 unless the caller has just read it. */
 uint32_t charges_add(struct thread *thread, struct gmon_arena *arena, uint32_t arc, uint64_t weight,
-                     uint32_t samples);
+                     uint32_t samples, uint64_t time);
 
 /* For time that had no sample of its own. `thread` is null if it was several threads'. */
 void charges_add_estimate(struct thread *thread, struct gmon_arena *arena, uint32_t subject,

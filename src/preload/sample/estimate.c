@@ -46,7 +46,7 @@ struct pool {
 THREAD_PART(struct history, history_of)
 
 static struct pool pools[POOLS];
-static atomic_bool has_pools;
+SAMPLE_DATA static atomic_bool has_pools;
 
 static void add_arc(struct latest *latest, uint32_t arc)
 {
@@ -62,7 +62,7 @@ static uint32_t arc_before(const struct latest *latest, unsigned steps_back)
                  : 0;
 }
 
-static struct pool *find_pool(const struct thread *thread, bool may_add)
+SOME_SAMPLES static struct pool *find_pool(const struct thread *thread, bool may_add)
 {
     uintptr_t routine = (uintptr_t)thread->routine;
     uint64_t hash = gmon_hash(1, &routine, sizeof routine) >> 32;
@@ -92,12 +92,17 @@ void estimate_note_sample(struct thread *thread, uint32_t arc, uint64_t shortfal
         history->first_shortfall = shortfall;
         history->first_time = charges_last_time(thread);
     }
-    add_arc(&history->latest, arc);
+    /* No other thread writes here, so it needs none of add_arc's locked instructions. */
+    unsigned count = history->latest.count;
+    atomic_store_explicit(&history->latest.arcs[count % KEPT_ARCS], arc, memory_order_relaxed);
+    atomic_store_explicit(&history->latest.count, count + 1, memory_order_relaxed);
 }
 
 static struct pool *pool_to_draw_from(const struct thread *thread)
 {
-    return history_of(thread)->latest.count < LONGEST_POOLED_LIFE ? find_pool(thread, false) : NULL;
+    return has_pools && history_of(thread)->latest.count < LONGEST_POOLED_LIFE
+               ? find_pool(thread, false)
+               : NULL;
 }
 
 uint64_t estimate_pooled(const struct thread *thread)

@@ -1,6 +1,7 @@
 #include "sample/sampler.h"
 
 #include "os/message.h"
+#include "os/quick_clock.h"
 #include "os/settings.h"
 #include "process/run.h"
 #include "recording/arc_tables.h"
@@ -45,8 +46,8 @@ struct account {
 
 THREAD_PART(struct account, account_of)
 
-static atomic_bool is_running;
-static atomic_bool uses_elapsed_time;
+SAMPLE_DATA static atomic_bool is_running;
+SAMPLE_DATA static atomic_bool uses_elapsed_time;
 
 void sampler_set_running(bool running)
 {
@@ -87,7 +88,7 @@ static struct gmon_arena *open_recording(void)
     return is_running ? storage_open() : NULL;
 }
 
-static void charge_pause(struct account *account, struct gmon_arena *arena, uint64_t weight)
+SELDOM static void charge_pause(struct account *account, struct gmon_arena *arena, uint64_t weight)
 {
     gmon_recording_count(arena, &gmon_arena_header(arena)->paused_weight, weight);
     account->charged_until += weight;
@@ -104,14 +105,14 @@ static bool skip_if_paused(struct account *account, struct gmon_arena *arena, ui
 }
 
 static uint32_t charge(struct thread *thread, struct gmon_arena *arena, uint32_t arc,
-                       uint64_t weight, uint32_t samples)
+                       uint64_t weight, uint32_t samples, uint64_t time)
 {
     account_of(thread)->charged_until += weight;
-    return charges_add(thread, arena, arc, weight, samples);
+    return charges_add(thread, arena, arc, weight, samples, time);
 }
 
-static const struct walker *capture(struct thread *thread, struct gmon_arena *arena,
-                                    const mcontext_t *context, uintptr_t stand_in)
+static struct walker *capture(struct thread *thread, struct gmon_arena *arena,
+                              const mcontext_t *context, uintptr_t stand_in)
 {
     const struct account *account = account_of(thread);
     struct walker *walker = walker_of(thread);
@@ -125,18 +126,26 @@ static const struct walker *capture(struct thread *thread, struct gmon_arena *ar
     return walker;
 }
 
+static uint32_t find_arc(struct thread *thread, struct gmon_arena *arena, struct walker *walker)
+{
+    return walk_find_arc(walker, arc_tables_of(thread, arena), thread_names_entry(thread));
+}
+
 /* Work is measured in CPU time, so that being preempted costs nothing. */
 static uint64_t start_of_work(const struct thread *thread, uint64_t now)
 {
     return uses_elapsed_time ? sys_clock(thread_cpu_clock(thread, EXACT_TIME)) : now;
 }
 
-static uint64_t work_since(const struct thread *thread, uint64_t start)
+static uint64_t work_since(const struct walker *walker, const struct tick *tick, uint64_t start)
 {
-    const struct walker *walker = walker_of(thread);
-    uint64_t guess = walker->was_slow ? 0 : budget_guess(thread, walker->depth);
+    uint64_t guess = walker->was_slow ? 0 : budget_guess(walker->thread, walk_whole_depth(walker));
 
-    return guess ?: excess(sys_clock(thread_cpu_clock(thread, EXACT_TIME)), start);
+    if (guess)
+        return guess;
+    return tick->is_predicted
+               ? quick_clock_now() - tick->time
+               : excess(sys_clock(thread_cpu_clock(walker->thread, EXACT_TIME)), start);
 }
 
 /* False if it recorded nothing. Once, the time rolls over, which is better than a cut stack. */
@@ -145,15 +154,15 @@ static bool record(struct thread *thread, struct gmon_arena *arena, const struct
 {
     struct account *account = account_of(thread);
     uint64_t start = start_of_work(thread, now);
-    const struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
+    struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
 
     account->was_deferred = walker->was_busy && !account->was_deferred;
     if (!account->was_deferred) {
-        uint32_t arc = arc_tables_find(thread, arena, walker->frames, walker->depth);
+        uint32_t arc = find_arc(thread, arena, walker);
         account->samples++;
-        estimate_note_sample(thread, charge(thread, arena, arc, weight, 1), shortfall);
+        estimate_note_sample(thread, charge(thread, arena, arc, weight, 1, tick->time), shortfall);
     }
-    uint64_t work = work_since(thread, start);
+    uint64_t work = work_since(walker, tick, start);
     budget_spend(thread, now, work);
     if (budget_period(thread) > settings_period() && !gmon_arena_header(arena)->was_slowed)
         gmon_arena_header(arena)->was_slowed = true;
@@ -178,8 +187,8 @@ static bool is_too_soon(const struct thread *thread, const struct tick *tick, ui
  * recording. The run's total is then right on average, and its split too. */
 static bool is_short_child(const struct thread *thread)
 {
-    return !run.is_first && !thread->routine && !uses_elapsed_time &&
-           account_of(thread)->samples < SAMPLES_OF_A_SHORT_PROCESS;
+    return account_of(thread)->samples < SAMPLES_OF_A_SHORT_PROCESS && !run.is_first &&
+           !thread->routine && !uses_elapsed_time;
 }
 
 /* The time since the last sample would be simpler, but in a thread that sleeps or is new, it
@@ -200,10 +209,10 @@ static uint64_t weigh(const struct tick *tick, uint64_t worth, uint64_t own, uin
     return lesser(available, worth + excess(available, worth + carry) / DRAINED_PART);
 }
 
-void sampler_take(struct thread *thread, const struct tick *tick)
+__attribute__((flatten)) void sampler_take(struct thread *thread, const struct tick *tick)
 {
     struct account *account = account_of(thread);
-    uint64_t now = tick->now ?: sampler_now(thread);
+    uint64_t now = tick->now;
     uint64_t age = account->samples ? 0 : uncharged(account, now);
     struct gmon_arena *arena = open_recording();
 
@@ -224,7 +233,7 @@ void sampler_take(struct thread *thread, const struct tick *tick)
     account->charged_until = excess(account->charged_until, drawn);
     if (is_done && !tick->is_capped)
         account->worth = 0;
-    if (age && !tick->now && is_short_child(thread))
+    if (age && tick->time && is_short_child(thread))
         account->first_tick = (struct first_tick){age, worth, sampler_now(thread)};
 }
 
@@ -244,7 +253,7 @@ bool sampler_set_aside(struct thread *thread, uint64_t time)
 }
 
 /* Whole periods only, so that each call is chosen in proportion to its length. */
-void sampler_take_aside(struct thread *thread, const struct tick *tick)
+SOME_SAMPLES void sampler_take_aside(struct thread *thread, const struct tick *tick)
 {
     struct account *account = account_of(thread);
     struct gmon_arena *arena = open_recording();
@@ -267,10 +276,9 @@ uint32_t sampler_find_arc(struct thread *thread, const struct tick *tick)
         return 0;
     uint64_t now = sampler_now(thread);
     uint64_t start = start_of_work(thread, now);
-    const struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
-    uint32_t arc =
-        walker->was_busy ? 0 : arc_tables_find(thread, arena, walker->frames, walker->depth);
-    budget_spend_extra(thread, now, work_since(thread, start));
+    struct walker *walker = capture(thread, arena, tick->context, tick->stand_in);
+    uint32_t arc = walker->was_busy ? 0 : find_arc(thread, arena, walker);
+    budget_spend_extra(thread, now, work_since(walker, tick, start));
     return arc;
 }
 
@@ -293,7 +301,7 @@ bool sampler_charge(struct thread *thread, uint32_t arc, uint64_t weight, uint32
     struct gmon_arena *arena = open_recording();
 
     if (arena && weight)
-        charge(thread, arena, arc, weight, samples);
+        charge(thread, arena, arc, weight, samples, 0);
     return arena;
 }
 
@@ -318,7 +326,7 @@ void sampler_give_up(struct thread *thread, uint64_t weight)
     account->charged_until += weight;
 }
 
-void sampler_doubt(struct thread *thread, uint64_t time)
+SOME_SAMPLES void sampler_doubt(struct thread *thread, uint64_t time)
 {
     struct gmon_arena *arena = is_running ? storage_arena() : NULL;
 

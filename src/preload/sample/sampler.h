@@ -14,9 +14,11 @@
 struct tick {
     const mcontext_t *context;
     uintptr_t stand_in; /* if not 0, a function to show as the innermost frame */
-    uint64_t now;       /* on the thread's clock, or 0 if the source has not read it */
+    uint64_t time;      /* on CLOCK_MONOTONIC if it is the CPU timer's, or else 0 */
+    uint64_t now;       /* on the thread's clock, for sampler_take */
     uint64_t worth;     /* the time that it stands for, or 0 for all since the last sample */
     uint64_t reserved;  /* of that, time that belongs to other ticks */
+    bool is_predicted;  /* `now` follows from `time`, and was not read */
     bool is_precise;    /* it is off the kernel's tick, and keeps to budget_period */
     bool is_loose;      /* its worth is right only on average, so it may run ahead of the clock */
     bool is_capped;     /* it takes nothing that has been carried over */

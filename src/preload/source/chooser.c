@@ -12,6 +12,7 @@
 #include "source/lockstep.h"
 #include "source/perf_descriptor.h"
 #include "source/perf_event.h"
+#include "source/steady_run.h"
 
 #include <sys/single_threaded.h>
 
@@ -28,8 +29,8 @@ __attribute__((weak)) int io_uring_queue_init(unsigned entries, void *ring, unsi
 
 typedef _Atomic(const struct tick_source *) source_slot;
 
-static source_slot in_use;
-static atomic_bool is_started;
+SAMPLE_DATA static source_slot in_use;
+SAMPLE_DATA static atomic_bool is_started;
 static atomic_uint threads_returning_sigprof;
 
 /* The one that was started for the thread, which may be the fallback of the process's. */
@@ -154,7 +155,13 @@ void source_note_birth(struct thread *thread)
     }
 }
 
-static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
+SOME_SAMPLES static void look_for_lockstep(struct thread *thread)
+{
+    source_follow_verdict(thread, lockstep_look(thread));
+}
+
+EVERY_SAMPLE static void on_tick(struct thread *thread, const siginfo_t *info,
+                                 const mcontext_t *context)
 {
     uintptr_t function = info->si_code == SI_QUEUE ? (uintptr_t)info->si_value.sival_ptr : 0;
 
@@ -164,8 +171,9 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
         return;
     }
     source_for(thread)->on_tick(thread, info, context);
-    if (is_started && is_on_ticks(thread))
-        source_follow_verdict(thread, lockstep_judge_tick(thread));
+    if (is_started && is_on_ticks(thread) && lockstep_note_tick(thread) &&
+        steady_run_was_measured(thread))
+        look_for_lockstep(thread);
 }
 
 /* A process that has had no sample gets no recording for the sake of this. */
@@ -173,6 +181,7 @@ void source_settle_thread(struct thread *thread, bool is_ending)
 {
     if (!storage_arena())
         return;
+    steady_run_end(thread, sampler_now(thread));
     if (!in_use->counts_waiting && !perf_event_has_run(thread))
         sampler_doubt(thread, lockstep_settle(thread));
     if (in_use->settle)

@@ -5,6 +5,7 @@
 #include "sample/sampler.h"
 #include "source/handler.h"
 #include "source/posix_timer.h"
+#include "source/steady_run.h"
 
 #include "os/signal_safe.h"
 
@@ -109,15 +110,29 @@ static void stop_thread(struct thread *thread)
     posix_timer_stop(timer_of(thread));
 }
 
-static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
+static void measure(struct thread *thread, struct tick *tick)
 {
+    tick->worth = cpu_timer_take_worth(thread);
+    tick->now = sampler_now(thread);
+    steady_run_measure(thread, tick);
+}
+
+EVERY_SAMPLE void cpu_timer_on_tick(struct thread *thread, const siginfo_t *info,
+                                    const mcontext_t *context)
+{
+    struct tick tick = {.context = context, .time = quick_clock_now()};
+
     (void)info;
-    sampler_take(thread, &(struct tick){.context = context, .worth = cpu_timer_take_worth(thread)});
+    if (steady_run_predict(thread, &tick))
+        ticks_of(thread)->counted_until += tick.worth;
+    else
+        measure(thread, &tick);
+    sampler_take(thread, &tick);
 }
 
 const struct tick_source cpu_timer = {
     .clock = GMON_CLOCK_THREAD,
     .start_thread = start_thread,
     .stop_thread = stop_thread,
-    .on_tick = on_tick,
+    .on_tick = cpu_timer_on_tick,
 };

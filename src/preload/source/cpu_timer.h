@@ -11,6 +11,8 @@
 
 extern const struct tick_source cpu_timer;
 
+void cpu_timer_on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context);
+
 bool cpu_timer_is_running(const struct thread *thread);
 
 /* For the calling thread, around a wait in io_uring: the one system call in which the timer fires.

@@ -14,11 +14,12 @@ struct sample {
 };
 
 static _Atomic signal_handler libc_handler;
-static struct handler_listener listener;
+SAMPLE_DATA static struct handler_listener listener;
+static THREAD_LOCAL int *errno_place; /* which spares each sample a visit to libc */
 
 /* A signal that comes with the tick is delivered first, so we find its handler at the very first
  * instruction. The time belongs to the code that both interrupted. */
-static const mcontext_t *find_running_context(const mcontext_t *context)
+SELDOM static const mcontext_t *find_running_context(const mcontext_t *context)
 {
     for (;;) {
         uintptr_t signal = 0;
@@ -36,9 +37,11 @@ static const mcontext_t *find_running_context(const mcontext_t *context)
 static void take_sample(void *argument)
 {
     const struct sample *sample = argument;
+    const mcontext_t *context = &sample->context->uc_mcontext;
 
-    listener.on_tick(sample->thread, sample->info,
-                     find_running_context(&sample->context->uc_mcontext));
+    if (arch_entered_from(context, &(uintptr_t){0}))
+        context = find_running_context(context);
+    listener.on_tick(sample->thread, sample->info, context);
 }
 
 static void sample_this_thread(const siginfo_t *info, const ucontext_t *context)
@@ -59,10 +62,11 @@ static bool is_tick(int signal, const siginfo_t *info)
                              : info->si_code != SI_TKILL && info->si_code != SI_USER;
 }
 
-/* Not inlined, since a compiler may find errno before it is needed. */
-__attribute__((noinline)) static void handle(int signal, siginfo_t *info, void *context)
+/* Not inlined, since a compiler may use the thread pointer before it is needed. */
+EVERY_SAMPLE static void handle(int signal, siginfo_t *info, void *context)
 {
-    int host_errno = errno;
+    errno_place = errno_place ?: &errno;
+    int host_errno = *errno_place;
 
     if (is_tick(signal, info)) {
         sample_this_thread(info, context);
@@ -72,10 +76,10 @@ __attribute__((noinline)) static void handle(int signal, siginfo_t *info, void *
     } else if (libc_handler) {
         libc_handler(signal, info, context);
     }
-    errno = host_errno;
+    *errno_place = host_errno;
 }
 
-static void on_signal(int signal, siginfo_t *info, void *context)
+EVERY_SAMPLE static void on_signal(int signal, siginfo_t *info, void *context)
 {
     if (arch_has_libcs_tls())
         handle(signal, info, context);

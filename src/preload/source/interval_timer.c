@@ -76,11 +76,6 @@ static void stop_thread(struct thread *thread)
     cpu_timer.stop_thread(thread);
 }
 
-static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext_t *context)
-{
-    cpu_timer.on_tick(thread, info, context);
-}
-
 const struct tick_source interval_timer = {
     .clock = GMON_CLOCK_ITIMER,
     .fallback = &cpu_timer,
@@ -88,5 +83,5 @@ const struct tick_source interval_timer = {
     .stop = stop,
     .start_thread = start_thread,
     .stop_thread = stop_thread,
-    .on_tick = on_tick,
+    .on_tick = cpu_timer_on_tick,
 };

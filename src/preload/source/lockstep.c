@@ -45,7 +45,8 @@ struct wakes {
 
 /* As of the last look from a tick, or for the last three, the first look of the window. */
 struct looks {
-    unsigned ticks;
+    unsigned ticks; /* since then */
+    bool found_no_sleep;
     unsigned count;
     unsigned with_unseen_sleeps;
     unsigned repeats;
@@ -76,11 +77,6 @@ static uint64_t count_sleeps(void)
 
     SYS(getrusage, RUSAGE_THREAD, &usage);
     return (uint64_t)usage.ru_nvcsw;
-}
-
-static uint64_t distance(uint64_t a, uint64_t b)
-{
-    return a > b ? a - b : b - a;
 }
 
 /* True if that is enough for a new verdict. */
@@ -253,16 +249,25 @@ static uint64_t doubt_unseen_sleeps(struct thread *thread, uint64_t sleeps)
                : 0;
 }
 
-struct lockstep_verdict lockstep_judge_tick(struct thread *thread)
+bool lockstep_note_tick(struct thread *thread)
+{
+    return ++looks_of(thread)->ticks >= TICKS_PER_LOOK;
+}
+
+bool lockstep_may_have_slept(const struct thread *thread)
+{
+    return !looks_of(thread)->found_no_sleep || looks_of(thread)->wakes != wakes_of(thread)->total;
+}
+
+struct lockstep_verdict lockstep_look(struct thread *thread)
 {
     struct looks *looks = looks_of(thread);
-
-    if (++looks->ticks % TICKS_PER_LOOK)
-        return (struct lockstep_verdict){0};
     uint64_t sleeps = count_sleeps();
     uint64_t seen = wakes_of(thread)->total - looks->wakes;
     uint64_t unseen = seen ? 0 : sleeps - looks->sleeps;
 
+    looks->ticks = 0;
+    looks->found_no_sleep = sleeps == looks->sleeps;
     looks->sleeps = sleeps;
     looks->wakes += seen;
     if (!unseen) {

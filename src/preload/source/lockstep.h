@@ -1,7 +1,7 @@
 /* Notices a thread whose work keeps step with the kernel's tick, which then falls on the same parts
  * of it every time, or never.
  *
- * Callers: chooser.c at ticks; watched_calls.c as a thread wakes.
+ * Callers: chooser.c and steady_run.c at ticks; watched_calls.c as a thread wakes.
  * Context: any, signal handlers included; for the calling thread unless it says otherwise.
  * Holding: nothing. A handler that cuts in can only spoil a statistic. */
 #ifndef PRELOAD_LOCKSTEP_H
@@ -18,8 +18,13 @@ struct lockstep_verdict {
 bool lockstep_note_wake(struct thread *thread);
 struct lockstep_verdict lockstep_judge_wakes(struct thread *thread);
 
-/* For waits that no wrapper sees, such as those for a condition variable. */
-struct lockstep_verdict lockstep_judge_tick(struct thread *thread);
+/* For waits that no wrapper sees, such as those for a condition variable. The first is true if the
+ * second is due. */
+bool lockstep_note_tick(struct thread *thread);
+struct lockstep_verdict lockstep_look(struct thread *thread);
+
+/* False if the last look found no new sleep, and no wrapper has seen one since. */
+bool lockstep_may_have_slept(const struct thread *thread);
 
 /* As a thread starts. True if new threads start in step with the tick, as they do on a busy
  * machine. */

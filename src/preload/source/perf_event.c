@@ -255,7 +255,7 @@ static void on_tick(struct thread *thread, const siginfo_t *info, const mcontext
 
     if (!event->page) {
         if (!is_firing)
-            cpu_timer.on_tick(thread, info, context);
+            cpu_timer_on_tick(thread, info, context);
         return;
     }
     struct tick tick = {.context = context, .now = sampler_now(thread)};

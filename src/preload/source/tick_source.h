@@ -8,6 +8,7 @@
 #define PRELOAD_TICK_SOURCE_H
 
 #include "format.h"
+#include "os/quick_clock.h"
 #include "process/thread.h"
 
 /* The signal that glibc keeps for setuid in threads. libc lets no program block, catch, ignore or
@@ -33,16 +34,5 @@ struct tick_source {
     /* Charges time that the source has been measuring itself. */
     void (*settle)(struct thread *thread);
 };
-
-/* The period of the kernel's own tick, in nanoseconds, or 0 if it will not say. */
-static inline uint64_t kernel_tick_period(void)
-{
-    static _Atomic uint64_t known;
-    struct timespec tick = {0};
-
-    if (!known && SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0)
-        known = (uint64_t)tick.tv_nsec;
-    return known;
-}
 
 #endif

@@ -1,5 +1,7 @@
 #include "unwind/guesses.h"
 
+#include "os/placement.h"
+
 #include "os/signal_safe.h"
 
 enum { LARGEST_FRAME = 1 << 15, LARGEST_EXTENSION = 4096, CODE_CACHE_REACH = 1 << 28 };
@@ -18,7 +20,7 @@ static bool jump_was_tail_call(struct cursor *cursor, struct rule rule)
     if (cursor_apply(cursor, rule) != STEP_DONE)
         return false;
     uintptr_t pc = arch_code_address(cursor->registers.pc);
-    enum call_kind call = rules_call_before(&cursor->memory, pc);
+    enum call_kind call = rules_call_before(cursor->memory, pc);
 
     cursor->needs_no_table = call == CALL_INDIRECT || (call == CALL_DIRECT && !is_in_module(pc));
     return cursor->needs_no_table;
@@ -33,11 +35,11 @@ static bool hides_a_caller(struct cursor *cursor, struct rule rule)
     uintptr_t word = 0;
 
     for (uintptr_t at = now.sp; at < now.fp; at += WORD) {
-        if (!memory_read(&cursor->memory, at, &word))
+        if (!memory_read(cursor->memory, at, &word))
             return true;
         word = arch_code_address(word);
         if (is_in_module(word)
-                ? rules_call_before(&cursor->memory, word) != CALL_NONE
+                ? rules_call_before(cursor->memory, word) != CALL_NONE
                 : suspects_neighbours && word - now.pc + CODE_CACHE_REACH < 2UL * CODE_CACHE_REACH)
             return true;
     }
@@ -49,7 +51,7 @@ static bool link_hides_a_caller(struct cursor *cursor, uintptr_t link)
 {
     link = arch_code_address(link);
     return link && link != arch_code_address(cursor->registers.pc) && is_in_module(link) &&
-           rules_call_before(&cursor->memory, link);
+           rules_call_before(cursor->memory, link);
 }
 
 /* Java's interpreter takes room from its caller's frame, and notes where that had ended. */
@@ -57,7 +59,7 @@ static uintptr_t find_noted_sp(struct cursor *cursor, uintptr_t fp)
 {
     uintptr_t noted = 0;
 
-    return !cursor->module && memory_read(&cursor->memory, fp - WORD, &noted) &&
+    return !cursor->module && memory_read(cursor->memory, fp - WORD, &noted) &&
                    noted - cursor->registers.sp < LARGEST_EXTENSION &&
                    !is_in_module(cursor->registers.pc)
                ? noted
@@ -77,7 +79,7 @@ static enum step_result follow_frame_pointer(struct cursor *cursor, struct rule 
     return STEP_DONE;
 }
 
-enum step_result guess_step(struct cursor *cursor, struct rule rule)
+SOME_SAMPLES enum step_result guess_step(struct cursor *cursor, struct rule rule)
 {
     const struct registers start = cursor->registers;
     bool has_offsets = rule.kind == RULE_FROM_SP || rule.kind == RULE_FROM_FP;

@@ -1,7 +1,9 @@
 #include "unwind/rules.h"
 
 #include "hash.h"
+#include "os/placement.h"
 #include "unwind/code_paths.h"
+#include "unwind/plain_table.h"
 #include "unwind/stepper.h"
 
 #include <stdatomic.h>
@@ -14,11 +16,6 @@ enum { SET_BITS = 13, WAYS = 4, WORD = sizeof(uintptr_t) };
 struct entry {
     _Atomic uint64_t check;
     _Atomic uint64_t rule;
-};
-
-union packed_rule {
-    struct rule rule;
-    uint64_t bits;
 };
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is one word");
@@ -55,7 +52,7 @@ static struct rule recall(uint64_t key)
     for (size_t way = 0; way < WAYS; way++) {
         uint64_t bits = atomic_load_explicit(&set[way].rule, memory_order_relaxed);
         if ((atomic_load_explicit(&set[way].check, memory_order_relaxed) ^ bits) == key)
-            return (union packed_rule){.bits = bits}.rule;
+            return (struct rule){.bits = bits};
     }
     return (struct rule){.kind = RULE_UNKNOWN};
 }
@@ -69,15 +66,15 @@ static void remember(uint64_t key, struct rule rule)
 {
     static atomic_uint evictions;
     struct entry *set = set_of(key);
-    uint64_t bits = (union packed_rule){rule}.bits;
+    uint64_t bits = rule.bits;
     size_t way = 0;
 
-    while (way < WAYS && set[way].rule)
+    while (way < WAYS && set[way].rule && (set[way].check ^ set[way].rule) != key)
         way++;
     if (way == WAYS)
         way = evictions++ % WAYS;
-    set[way].rule = bits;
-    set[way].check = key ^ bits;
+    atomic_store_explicit(&set[way].rule, bits, memory_order_relaxed);
+    atomic_store_explicit(&set[way].check, key ^ bits, memory_order_relaxed);
 }
 
 static bool to_words(uintptr_t value, uintptr_t base, unsigned bits, int64_t *words)
@@ -99,9 +96,9 @@ static struct rule fit_rule(const struct registers *caller)
     int64_t frame = 0;
     int64_t saved_return = 0;
     int64_t saved_fp = 0;
-    bool is_from_sp = to_words(caller->sp, MARKER_SP, 23, &frame);
+    bool is_from_sp = to_words(caller->sp, MARKER_SP, 22, &frame);
 
-    if ((!is_from_sp && !to_words(caller->sp, MARKER_FP, 23, &frame)) ||
+    if ((!is_from_sp && !to_words(caller->sp, MARKER_FP, 22, &frame)) ||
         !to_saved_offset(caller->pc, MARKER_LINK, caller->sp, &saved_return) ||
         !to_saved_offset(caller->fp, MARKER_FP, caller->sp, &saved_fp))
         return (struct rule){.kind = RULE_COMPLEX};
@@ -114,7 +111,7 @@ static struct rule fit_rule(const struct registers *caller)
 #pragma GCC diagnostic pop
 }
 
-static struct rule ask_libunwind(struct memory *memory, uintptr_t address)
+SELDOM static struct rule ask_libunwind(struct memory *memory, uintptr_t address)
 {
     struct step step = {.memory = memory,
                         .registers = {address, MARKER_SP, MARKER_FP, MARKER_LINK},
@@ -149,7 +146,8 @@ static enum code_end read_prologue(struct memory *memory, uintptr_t pc, enum cod
     return CODE_RETURNS;
 }
 
-static struct rule read_code(struct memory *memory, uintptr_t pc, bool is_caller, bool is_generated)
+SOME_SAMPLES static struct rule read_code(struct memory *memory, uintptr_t pc, bool is_caller,
+                                          bool is_generated)
 {
     struct registers caller;
     enum code_end end = code_paths_follow(memory, pc, is_caller, &caller);
@@ -172,32 +170,72 @@ enum call_kind rules_call_before(struct memory *memory, uintptr_t address)
                : CALL_NONE;
 }
 
-struct rule rules_learn(const struct module *module, struct memory *memory, uintptr_t address,
-                        bool is_caller, bool *was_slow)
+static bool is_readable_around(struct memory *memory, uintptr_t pc)
+{
+    return memory_is_readable(memory, pc - ARCH_CODE_REACH, (size_t)2 * ARCH_CODE_REACH);
+}
+
+/* `rule` is what the table's plain reading gave, if anything. */
+SOME_SAMPLES static struct rule learn_with_code(const struct module *module, struct memory *memory,
+                                                uintptr_t pc, bool is_caller, struct rule rule)
+{
+    const uint8_t *code = (const uint8_t *)pc;
+    bool has_surroundings = is_readable_around(memory, pc);
+
+    if (memory_is_readable(memory, pc, ARCH_CODE_REACH) && arch_is_sigreturn(code))
+        return (struct rule){.kind = RULE_SIGNAL};
+    if (rule.kind == RULE_UNKNOWN && module)
+        rule = ask_libunwind(memory, pc - is_caller);
+    if (rule.kind == RULE_NO_CLUE || !module)
+        rule = read_code(memory, pc, is_caller, !module);
+    rule.is_planted = is_caller && !rules_call_before(memory, pc);
+    rule.is_stub = module && !is_caller && has_surroundings && arch_is_stub(code);
+    return rule;
+}
+
+/* Reading code costs a system call. Within a function's frame it can be no stub or signal's return.
+ */
+EVERY_SAMPLE struct rule rules_learn(const struct module *module, struct memory *memory,
+                                     uintptr_t address, bool is_caller)
+{
+    struct plain_answer answer = plain_table_read(memory, module, address);
+    struct rule rule = answer.kind == PLAIN_CALLER      ? fit_rule(&answer.caller)
+                       : answer.kind == PLAIN_OUTERMOST ? (struct rule){.kind = RULE_OUTERMOST}
+                                                        : (struct rule){.kind = RULE_UNKNOWN};
+    bool has_frame =
+        rule.kind == RULE_FROM_FP || (rule.kind == RULE_FROM_SP && rule.frame_offset > 1);
+
+    if (has_frame && address + is_caller < answer.function_end)
+        rule.may_be_planted = is_caller;
+    else
+        rule = learn_with_code(module, memory, address + is_caller, is_caller, rule);
+    if (rule.kind != RULE_UNKNOWN)
+        remember(key_of(module, address, is_caller), rule);
+    return rule;
+}
+
+SOME_SAMPLES struct rule rules_look_for_call(const struct module *module, struct memory *memory,
+                                             uintptr_t address, struct rule rule)
+{
+    rule.may_be_planted = false;
+    rule.is_planted = !rules_call_before(memory, address + 1);
+    remember(key_of(module, address, true), rule);
+    return rule;
+}
+
+SOME_SAMPLES struct rule rules_for_generated(struct memory *memory, uintptr_t address,
+                                             bool is_caller, bool *was_slow)
 {
     uintptr_t pc = address + is_caller;
-    const uint8_t *code = (const uint8_t *)pc;
-    bool has_code = memory_is_readable(memory, pc, ARCH_CODE_REACH);
-    bool has_surroundings =
-        has_code && memory_is_readable(memory, pc - ARCH_CODE_REACH, ARCH_CODE_REACH);
-    uint64_t key = module             ? key_of(module, address, is_caller)
-                   : has_surroundings ? key_of_generated(code, is_caller)
-                                      : 0;
+    uint64_t key =
+        is_readable_around(memory, pc) ? key_of_generated((const uint8_t *)pc, is_caller) : 0;
     struct rule rule = recall(key);
 
     if (rule.kind != RULE_UNKNOWN)
         return rule;
     *was_slow = true;
-    if (has_code && arch_is_sigreturn(code)) {
-        rule.kind = RULE_SIGNAL;
-    } else {
-        rule = module ? ask_libunwind(memory, address) : (struct rule){.kind = RULE_NO_CLUE};
-        if (rule.kind == RULE_NO_CLUE)
-            rule = read_code(memory, pc, is_caller, !module);
-        rule.is_planted = is_caller && !rules_call_before(memory, pc);
-        rule.is_stub = module && !is_caller && has_surroundings && arch_is_stub(code);
-    }
-    if (key && rule.kind != RULE_UNKNOWN)
+    rule = learn_with_code(NULL, memory, pc, is_caller, rule);
+    if (key)
         remember(key, rule);
     return rule;
 }

@@ -30,22 +30,35 @@ enum rule_origin {
 /* Offsets are in words. The saved registers' are from the caller's stack pointer, and 0 means that
  * the value is still in its register. */
 struct rule {
-    uint64_t kind : 3;
-    uint64_t is_stub : 1;
-    uint64_t is_planted : 1; /* a return address that follows no call, as under a fiber's entry */
-    uint64_t origin : 2;
-    int64_t frame_offset : 23;
-    int64_t return_offset : 17;
-    int64_t fp_offset : 17;
+    union {
+        struct {
+            uint64_t kind : 3;
+            uint64_t origin : 2;
+            uint64_t is_planted : 1; /* a return address that follows no call, as under a fiber's
+                                        entry */
+            uint64_t may_be_planted : 1; /* nobody has looked yet */
+            uint64_t is_stub : 1;
+            int64_t return_offset : 17;
+            int64_t fp_offset : 17;
+            int64_t frame_offset : 22;
+        };
+        uint64_t bits;
+    };
 };
 
 /* For a caller, `address` is the return address minus one. RULE_UNKNOWN if not cached. */
 struct rule rules_find(const struct module *module, uintptr_t address, bool is_caller);
 
-/* `module` is null for generated code, which only this can find in the cache. `was_slow` is set
- * unless it was there. */
 struct rule rules_learn(const struct module *module, struct memory *memory, uintptr_t address,
-                        bool is_caller, bool *was_slow);
+                        bool is_caller);
+
+/* Settles `may_be_planted`. */
+struct rule rules_look_for_call(const struct module *module, struct memory *memory,
+                                uintptr_t address, struct rule rule);
+
+/* Finds or learns one for code in no module. `was_slow` is set unless it was cached. */
+struct rule rules_for_generated(struct memory *memory, uintptr_t address, bool is_caller,
+                                bool *was_slow);
 
 /* What `address` returns from. CALL_NONE too if it cannot be read. */
 enum call_kind rules_call_before(struct memory *memory, uintptr_t address);

@@ -2,7 +2,7 @@
 
 #include "os/system_calls.h"
 #include "unwind/debug_frames.h"
-#include "unwind/loaded_elf.h"
+#include "unwind/frame_index.h"
 
 #include <stdatomic.h>
 
@@ -119,30 +119,6 @@ static int read_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t
     return 0;
 }
 
-/* The only form of .eh_frame_hdr that linkers write, and the only one that libunwind searches. */
-struct table_header {
-    uint8_t version;
-    uint8_t pointer_encoding;
-    uint8_t count_encoding;
-    uint8_t entry_encoding;
-    int32_t frames;
-    uint32_t count;
-};
-
-enum { ENCODING_SIZE_MASK = 0x07, ENCODING_4_BYTES = 0x03, ENCODING_TABLE_RELATIVE = 0x3b };
-
-static bool has_index(struct memory *memory, const struct loaded_elf *image,
-                      struct table_header *header)
-{
-    if (!memory_is_readable(memory, image->unwind_table, sizeof *header))
-        return false;
-    memcpy(header, (const void *)image->unwind_table, sizeof *header);
-    return header->version == 1 &&
-           (header->pointer_encoding & ENCODING_SIZE_MASK) == ENCODING_4_BYTES &&
-           header->count_encoding == ENCODING_4_BYTES &&
-           header->entry_encoding == ENCODING_TABLE_RELATIVE;
-}
-
 static bool search_index(struct walk *walk, unw_dyn_remote_table_info_t index,
                          unw_proc_info_t *procedure, int needs_rules)
 {
@@ -160,20 +136,19 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
                           int needs_rules, void *argument)
 {
     struct walk *walk = argument;
-    struct table_header header;
     struct loaded_elf image;
 
     (void)space;
     if (!loaded_elf_find(pc, &image))
         return -UNW_ESTOPUNWIND;
     walk->pc = pc;
-    walk->found_table = has_index(walk->step->memory, &image, &header) &&
-                        search_index(walk,
-                                     (unw_dyn_remote_table_info_t){
-                                         .segbase = image.unwind_table,
-                                         .table_len = header.count,
-                                         .table_data = image.unwind_table + sizeof header},
-                                     procedure, needs_rules);
+    struct frame_index index = frame_index_open(walk->step->memory, &image);
+    walk->found_table =
+        index.count && search_index(walk,
+                                    (unw_dyn_remote_table_info_t){.segbase = image.unwind_table,
+                                                                  .table_len = index.count,
+                                                                  .table_data = index.entries},
+                                    procedure, needs_rules);
     uintptr_t copy = walk->found_table ? 0 : (uintptr_t)debug_frames_find(walk->step->memory, pc);
     if (copy)
         walk->found_table = search_index(

@@ -2,28 +2,48 @@
 
 #include "os/settings.h"
 #include "unwind/guesses.h"
+#include "unwind/plain_frames.h"
 
 #include "os/signal_safe.h"
-
-enum { MOST_HIDDEN_FRAMES = 16 };
 
 /* Beyond the depth that was asked for: a stand-in or a routine, and a mark. */
 enum { EXTRA_FRAMES = 2 };
 
+/* The places of kept frames have 32 bits. */
+enum { DEEPEST_KEPT_STACK = 1 << 30 };
+
 INHERITED_PART(struct walker, own_walker)
+
+static size_t scratch_size_for(size_t depth)
+{
+    return (depth + MOST_HIDDEN_FRAMES) * sizeof(struct kept_frame) +
+           (depth + EXTRA_FRAMES) * sizeof(struct gmon_frame);
+}
 
 size_t walk_scratch_size(void)
 {
-    return ((size_t)settings.depth + EXTRA_FRAMES) * sizeof(struct gmon_frame);
+    return scratch_size_for(settings.depth);
+}
+
+/* What every sample uses is at the start of the kept frames, and where their end meets `frames`. */
+SELDOM static void lay_out(struct walker *walker, const struct thread *thread)
+{
+    struct last_stack *last = &walker->last;
+
+    walker->thread = thread;
+    walker->most_frames =
+        (thread->scratch_size - scratch_size_for(0)) / (scratch_size_for(1) - scratch_size_for(0));
+    last->first = last->kept_end = thread->scratch;
+    last->end = last->first + walker->most_frames + MOST_HIDDEN_FRAMES;
+    walker->frames = (void *)last->end;
 }
 
 struct walker *walker_of(const struct thread *thread)
 {
     struct walker *walker = own_walker(thread);
 
-    walker->thread = thread;
-    walker->frames = thread->scratch;
-    walker->most_frames = thread->scratch_size / sizeof *walker->frames - EXTRA_FRAMES;
+    if (!walker->thread)
+        lay_out(walker, thread);
     return walker;
 }
 
@@ -37,37 +57,40 @@ static void enter_context(struct cursor *cursor, const mcontext_t *context)
     uintptr_t sp = cursor->registers.sp;
     bool is_on_own_stack = sp >= thread_stack_low(thread) && sp + WORD < thread->stack_high;
     cursor->is_on_other_stack = thread->stack_high && !is_on_own_stack;
-    if (is_on_own_stack && !cursor->memory.stack_size) {
-        cursor->memory.stack_low = sp;
-        cursor->memory.stack_size = thread->stack_high - WORD - sp;
+    if (is_on_own_stack && !cursor->memory->stack_size) {
+        cursor->memory->stack_low = sp;
+        cursor->memory->stack_size = thread->stack_high - WORD - sp;
+        if (cursor->memory->stack_size < DEEPEST_KEPT_STACK) {
+            cursor->plain_size = thread->stack_high - sp;
+            last_stack_check(&cursor->walker->last, sp);
+        }
     }
 }
 
 static void find_module(struct cursor *cursor, uintptr_t address)
 {
-    if (!cursor->module || address - cursor->module->image.start >= cursor->module->image.size)
-        cursor->module = modules_find(&cursor->walker->modules, &cursor->memory, address);
+    if (!cursor->module || !modules_has_address(cursor->module, address))
+        cursor->module = modules_find(&cursor->walker->modules, cursor->memory, address);
 }
 
 static void push_frame(struct cursor *cursor, struct gmon_arena *arena, uintptr_t address,
                        bool is_stub)
 {
     struct walker *walker = cursor->walker;
-    const struct module *module = cursor->module;
-    uint32_t place = module ? modules_place(&cursor->memory, module, arena) : 0;
+    struct module *module = cursor->module;
+    uint32_t place = module ? modules_place(cursor->memory, module, arena) : 0;
 
-    cursor->place = place;
     walker->frames[walker->depth++] =
         modules_frame_in(module, place ? place | is_stub : 0, address);
 }
 
-static enum step_result leave_signal_frame(struct cursor *cursor)
+SOME_SAMPLES static enum step_result leave_signal_frame(struct cursor *cursor)
 {
     uintptr_t context =
         cursor->registers.sp + ARCH_SIGRETURN_CONTEXT + offsetof(ucontext_t, uc_mcontext);
 
     if (context % _Alignof(mcontext_t) ||
-        !memory_is_readable(&cursor->memory, context, sizeof(mcontext_t)))
+        !memory_is_readable(cursor->memory, context, sizeof(mcontext_t)))
         return STEP_FAILED;
     enter_context(cursor, (const mcontext_t *)context);
     return STEP_DONE;
@@ -75,9 +98,9 @@ static enum step_result leave_signal_frame(struct cursor *cursor)
 
 /* Rules track three registers. A frame that needs another is reached again from the latest
  * context, with libunwind tracking them all. */
-static enum step_result take_real_step(struct cursor *cursor, uintptr_t address)
+SOME_SAMPLES static enum step_result take_real_step(struct cursor *cursor, uintptr_t address)
 {
-    struct step step = {.memory = &cursor->memory, .registers = cursor->registers};
+    struct step step = {.memory = cursor->memory, .registers = cursor->registers};
     enum step_result result = STEP_FAILED;
 
     cursor->walker->was_slow = true;
@@ -124,43 +147,11 @@ static enum step_result step_out(struct cursor *cursor, struct rule rule, uintpt
     }
 }
 
-/* Most frames are callers in the module of the frame just pushed, with a plain rule in the cache.
- */
-static enum step_result follow_plain_callers(struct cursor *cursor)
-{
-    struct walker *walker = cursor->walker;
-    const struct module *module = cursor->module;
-    enum step_result result = STEP_DONE;
-
-    if (!cursor->steps_from_context || !module || module->is_profiler || !cursor->place ||
-        cursor->needs_no_table)
-        return result;
-    while (result == STEP_DONE && walker->depth < walker->most_frames) {
-        uintptr_t pc = cursor->registers.pc;
-        uintptr_t sp = cursor->registers.sp;
-        if (pc - 1 - module->image.start >= module->image.size)
-            break;
-        struct rule rule = rules_find(module, pc - 1, true);
-        if ((rule.kind != RULE_FROM_SP && rule.kind != RULE_FROM_FP) || rule.is_planted ||
-            rule.origin != ORIGIN_TABLE)
-            break;
-        walker->frames[walker->depth++] =
-            (struct gmon_frame){pc - 1 - module->image.bias, cursor->place};
-        result = finish_step(cursor, pc, sp, cursor_apply(cursor, rule));
-    }
-    return result;
-}
-
 static struct rule find_rule(struct cursor *cursor, uintptr_t address, bool is_caller)
 {
-    struct rule rule = {.kind = RULE_UNKNOWN};
-
-    if (cursor->module)
-        rule = rules_find(cursor->module, address, is_caller);
-    if (rule.kind != RULE_UNKNOWN)
-        return rule;
-    return rules_learn(cursor->module, &cursor->memory, address, is_caller,
-                       &cursor->walker->was_slow);
+    return cursor->module
+               ? cursor_find_rule(cursor, cursor->module, address, is_caller)
+               : rules_for_generated(cursor->memory, address, is_caller, &cursor->walker->was_slow);
 }
 
 /* Says whether a return address is a caller's, a sign that the stack ends, or a wrong turn. Under
@@ -178,7 +169,7 @@ static enum step_result judge_caller(struct cursor *cursor, struct rule rule)
     if (module)
         return cursor->has_guessed ? STEP_FAILED : STEP_DONE;
     /* An interpreter in generated code enters methods by a jump. */
-    return memory_is_readable(&cursor->memory, cursor->registers.pc, 1) ? STEP_DONE : STEP_FAILED;
+    return memory_is_readable(cursor->memory, cursor->registers.pc, 1) ? STEP_DONE : STEP_FAILED;
 }
 
 void walk_push_address(struct walker *walker, struct gmon_arena *arena, uintptr_t address)
@@ -186,44 +177,109 @@ void walk_push_address(struct walker *walker, struct gmon_arena *arena, uintptr_
     walker->frames[walker->depth++] = modules_frame_at(&walker->modules, arena, address);
 }
 
-void walk_stack(struct walker *walker, struct gmon_arena *arena, const mcontext_t *context,
-                uintptr_t stand_in)
+/* Any kind of frame. */
+static enum step_result follow_frame(struct cursor *cursor, struct gmon_arena *arena)
 {
-    struct cursor cursor = {.walker = walker};
-    enum step_result result = STEP_DONE;
-    unsigned hidden = 0;
-    size_t unproven_from = 0; /* these frames stay only if they lead to a true caller */
+    struct walker *walker = cursor->walker;
+    bool is_caller = cursor->steps_from_context;
+    uintptr_t address = cursor->registers.pc - is_caller;
 
-    walker->depth = 0;
-    walker->was_slow = false;
-    if (stand_in)
-        walk_push_address(walker, arena, stand_in);
-    enter_context(&cursor, context);
-    while (result == STEP_DONE && walker->depth < walker->most_frames) {
-        bool is_caller = cursor.steps_from_context;
-        uintptr_t address = cursor.registers.pc - is_caller;
+    find_module(cursor, address);
+    struct rule rule = find_rule(cursor, address, is_caller);
+    enum step_result verdict = is_caller ? judge_caller(cursor, rule) : STEP_DONE;
+    if (verdict != STEP_DONE)
+        return verdict;
+    if (cursor->module && !rule.is_planted)
+        cursor->unproven_from = 0;
+    else if (rule.is_planted && !cursor->module && !cursor->unproven_from)
+        cursor->unproven_from = walker->depth;
+    if (cursor->module && cursor->module->is_profiler && walker->depth &&
+        cursor->hidden < MOST_HIDDEN_FRAMES)
+        cursor->hidden++;
+    else /* a signal frame returns to the first byte of its code */
+        push_frame(cursor, arena, rule.kind == RULE_SIGNAL ? cursor->registers.pc : address,
+                   rule.is_stub && !is_caller);
+    return step_out(cursor, rule, address);
+}
 
-        find_module(&cursor, address);
-        struct rule rule = find_rule(&cursor, address, is_caller);
-        if (is_caller && (result = judge_caller(&cursor, rule)) != STEP_DONE)
-            break;
-        if (cursor.module && !rule.is_planted)
-            unproven_from = 0;
-        else if (rule.is_planted && !cursor.module && !unproven_from)
-            unproven_from = walker->depth;
-        if (cursor.module && cursor.module->is_profiler && walker->depth &&
-            hidden < MOST_HIDDEN_FRAMES)
-            hidden++;
-        else /* a signal frame returns to the first byte of its code */
-            push_frame(&cursor, arena, rule.kind == RULE_SIGNAL ? cursor.registers.pc : address,
-                       rule.is_stub && !is_caller);
-        result = step_out(&cursor, rule, address);
-        if (result == STEP_DONE)
-            result = follow_plain_callers(&cursor);
+static void begin_walk(struct walker *walker)
+{
+    struct last_stack *last = &walker->last;
+
+    walker->depth = walker->kept_depth = walker->kept_arc = 0;
+    walker->was_slow = walker->was_busy = false;
+    walker->memory.stack_size = walker->memory.filled = 0;
+    modules_doubt(&walker->modules);
+    if (last->top != walker->thread->stack_high ||
+        last->module_changes != walker->modules.changes) {
+        last->top = walker->thread->stack_high;
+        last->module_changes = walker->modules.changes;
+        last_stack_drop_kept(last);
     }
-    if (result == STEP_FAILED && unproven_from)
-        walker->depth = unproven_from;
+    last_stack_drop_new(last);
+}
+
+/* By value, so that the usual walk can keep its cursor in registers. */
+SOME_SAMPLES __attribute__((flatten)) static void follow_any_frames(struct cursor cursor,
+                                                                    struct gmon_arena *arena)
+{
+    struct walker *walker = cursor.walker;
+    enum step_result result = STEP_DONE;
+
+    while (result == STEP_DONE && walker->depth < walker->most_frames) {
+        result = follow_frame(&cursor, arena);
+        if (result == STEP_DONE && cursor.steps_from_context && !cursor.needs_no_table &&
+            plain_frames_follow_callers(&cursor, arena))
+            return;
+    }
+    if (result == STEP_FAILED && cursor.unproven_from)
+        walker->depth = cursor.unproven_from;
     walker->was_busy = result == STEP_BUSY;
     if (result != STEP_OUTERMOST)
         walker->frames[walker->depth++] = (struct gmon_frame){.place = GMON_PLACE_CUT};
+}
+
+void walk_stack(struct walker *walker, struct gmon_arena *arena, const mcontext_t *context,
+                uintptr_t stand_in)
+{
+    struct cursor cursor = {.walker = walker, .memory = &walker->memory};
+
+    begin_walk(walker);
+    if (stand_in)
+        walk_push_address(walker, arena, stand_in);
+    enter_context(&cursor, context);
+    if (!plain_frames_follow_first(&cursor, arena) || !plain_frames_follow_callers(&cursor, arena))
+        follow_any_frames(cursor, arena);
+}
+
+/* For a thread that has a new label, or a table that is nearly full. */
+SELDOM static uint32_t find_arc_afresh(struct walker *walker, struct gmon_table *table,
+                                       uint32_t label)
+{
+    size_t depth = walker->depth;
+
+    if (walker->kept_arc)
+        depth += gmon_arc_frames(table->arena, walker->kept_arc, walker->frames + depth,
+                                 walker->kept_depth);
+    return label ? gmon_table_find(table, label, walker->frames, depth) : 0;
+}
+
+SOME_SAMPLES static uint32_t find_root(struct gmon_table *table, uint32_t label)
+{
+    return label ? gmon_table_child(table, 0, &(struct gmon_frame){label, GMON_PLACE_THREAD}) : 0;
+}
+
+uint32_t walk_find_arc(struct walker *walker, struct gmon_table *table, uint32_t label)
+{
+    struct last_stack *last = &walker->last;
+    uint32_t arc = walker->kept_arc ?: find_root(table, label);
+
+    if (label != last->label) {
+        last->label = label;
+        last_stack_drop_kept(last);
+        arc = walker->kept_arc ? 0 : arc;
+    }
+    if (arc)
+        arc = last_stack_extend(last, table, arc, walker->frames, walker->depth);
+    return arc ?: find_arc_afresh(walker, table, label);
 }
