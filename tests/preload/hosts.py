@@ -53,7 +53,7 @@ def for_each(names):
 class HostCase(Case):
     slack_ms = 0
 
-    def build(self, name, compiler=None, gently=False):
+    def build(self, name, compiler=None, gently=False, extra_flags=()):
         for feature in directives(name, "needs"):
             self.need_kernel(feature)
         for line in directives(name, "library"):
@@ -61,7 +61,7 @@ class HostCase(Case):
             (self.dir / output).parent.mkdir(exist_ok=True)
             self.compile(HOSTS[name], "-shared", "-fPIC", *flags, compiler=compiler, output=output)
         flags = directives(name, "flags") + directives(name, "gently") * gently
-        self.compile(HOSTS[name], *" ".join(flags).split(), compiler=compiler)
+        self.compile(HOSTS[name], *" ".join(flags).split(), *extra_flags, compiler=compiler)
         return f"./{name}"
 
     def kernel_allows(self, feature):

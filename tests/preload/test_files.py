@@ -140,7 +140,7 @@ class Honesty(HostCase):
 
     def test_dropped_stacks(self):
         limit = (16 << 10, 16 << 10)
-        result = self.profile(self.build("deep_recursion"), env={"GMON_DEPTH": 1000},
+        result = self.profile(self.build("many_threads"),
                               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
         self.assert_told(result, "is full")
         self.assertGreater(self.report()["summary"]["dropped_stacks"], 0)

@@ -8,6 +8,7 @@ from hosts import HostCase, ending, for_each
 
 SONAME = f"libunwind-{platform.machine()}.so.8"
 VERSIONS = re.search(r"versions=\((.*)\)", (SOURCE / "tools/fetch-libunwinds").read_text())[1].split()
+NOT_PLAIN = "-Wa,--gdwarf-cie-version=3"  # a form of table that the library leaves to libunwind
 
 
 @for_each([version.replace(".", "_") for version in VERSIONS])
@@ -19,7 +20,7 @@ class Versions(HostCase):
         settings = {"LD_LIBRARY_PATH": prefix / "lib"}
         self.assertIn(f"{prefix}/lib/libunwind-", self.profile("cat", "/proc/self/maps", env=settings).out)
         for host in "two_callers", "busy_handler", "exceptions", "wrong_tables":
-            program = self.build(host)
+            program = self.build(host, extra_flags=[NOT_PLAIN])
             self.assertEqual(self.profile(program, env=settings, status=ending(host)).err, "")
             self.assert_true_to(host)
         # Its header will do too.
@@ -31,7 +32,7 @@ class Versions(HostCase):
 class Unusable(HostCase):
     def check(self, reason):
         result = self.profile(self.compile("preload/ends.c"), env={"LD_LIBRARY_PATH": self.dir}, status=7)
-        self.assertRegex(result.err, f"^gmonpreload: cannot use {SONAME} .*{reason}.*; stacks will be cut\n$")
+        self.assertRegex(result.err, f"^gmonpreload: cannot use {SONAME} .*{reason}.*; some stacks will be cut\n$")
         self.assert_times({"hot": 200})
         self.assertIn(reason, self.report()["summary"]["warnings"][0])
 

@@ -1,5 +1,6 @@
-/* Preloaded with the walker's own sources, compares each stack with plain libunwind stepping. Every
- * other walk knows the stack's bounds, and so reads it unchecked, as most walks in a host do. */
+/* Preloaded with the walker's own sources, compares each stack with plain libunwind stepping. Half
+ * of the walks know the stack's bounds, and so read it unchecked and keep its frames, as in a host.
+ */
 #define UNW_LOCAL_ONLY
 #include "process/run.h"
 #include "unwind/libunwind_start.h"
@@ -10,13 +11,15 @@
 #include <sys/auxv.h>
 #include <sys/time.h>
 
-enum { WANTED_SAMPLES = 12000, STACK_SIZE = 4 << 20 };
+enum { WANTED_SAMPLES = 12000, STACK_SIZE = 4 << 20, MOST_FRAMES = 512, LABEL = 8 };
 
-static _Alignas(8) uint8_t memory[1 << 20];
+static _Alignas(8) uint8_t memory[8 << 20];
 static struct gmon_arena arena = {.base = memory};
 static struct thread *thread;
 static struct walker *walker;
-static const struct gmon_frame *frames;
+static struct gmon_table table = {.arena = &arena};
+static struct gmon_frame frames[MOST_FRAMES];
+static size_t frame_count;
 static unsigned stack_checks[2]; /* without the bounds, and with them */
 static unsigned samples, agreed, in_libc, in_vdso, in_stub, through_signal;
 
@@ -51,7 +54,7 @@ static bool agrees(ucontext_t *context)
     do {
         unw_word_t pc = 0;
         unw_get_reg(&cursor, UNW_REG_IP, &pc);
-        if (depth == walker->depth || frames[depth].place < sizeof(struct gmon_header))
+        if (depth == frame_count || frames[depth].place < sizeof(struct gmon_header))
             return false;
         uint64_t behind = pc - frames[depth].address - module_of(&frames[depth])->load_bias;
         if (behind > (depth > 0))
@@ -60,14 +63,16 @@ static bool agrees(ucontext_t *context)
         depth++;
     } while (unw_step(&cursor) > 0);
     through_signal += interrupted > 1;
-    return depth == walker->depth;
+    return depth == frame_count;
 }
 
 static void compare(int signal, siginfo_t *info, void *context)
 {
     (void)signal, (void)info;
-    thread->stack_high = samples % 2 ? (uintptr_t)__libc_stack_end : 0;
+    thread->stack_high = samples / 100 % 2 ? (uintptr_t)__libc_stack_end : 0;
     walk_stack(walker, &arena, &((ucontext_t *)context)->uc_mcontext, 0);
+    frame_count =
+        gmon_arc_frames(&arena, walk_find_arc(walker, &table, LABEL), frames, MOST_FRAMES);
     if (agrees(context)) {
         agreed++;
         in_stub += frames[0].place & GMON_PLACE_STUB_BIT;
@@ -94,7 +99,6 @@ void start_comparing(void)
     thread = thread_acquire(walk_scratch_size());
     thread->stack_size = STACK_SIZE;
     walker = walker_of(thread);
-    frames = walker->frames;
     gmon_recording_init(&arena, sizeof memory);
     libunwind_start();
     modules_start();

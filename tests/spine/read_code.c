@@ -1,8 +1,10 @@
 /* For each instruction of a library, compares the rule that its table gives with the rule that is
  * read from the code alone. Each line of input has an address, the instruction's length and whether
- * it follows a call. Each line of output has an address and a verdict.
+ * it follows a call. Each line of output has an address, that verdict, and whether the table's
+ * plain reading is libunwind's.
  *
- * With no library, it learns rules in random code between two pages that cannot be read. */
+ * With no library, it learns rules in random code and damaged tables, between two pages that cannot
+ * be read. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +12,10 @@
 
 #include "unwind/code_paths.h"
 #include "unwind/libunwind_start.h"
+#include "unwind/markers.h"
+#include "unwind/plain_table.h"
 #include "unwind/rules.h"
+#include "unwind/stepper.h"
 
 #define WORD ((int64_t)sizeof(uintptr_t))
 
@@ -20,14 +25,13 @@ static const char *compare(const struct module *module, uintptr_t pc, size_t len
     struct code_path path = {.registers.pc = pc};
     struct registers read;
     uintptr_t target = 0;
-    bool was_slow = false;
 
     enum flow flow = instruction_follow(&path, &target);
     if (flow != FLOW_LOST && path.registers.pc != pc + length)
         return "wrong-length";
     if (is_caller && !rules_call_before(&memory, pc))
         return "missed-call";
-    struct rule table = rules_learn(module, &memory, pc - is_caller, is_caller, &was_slow);
+    struct rule table = rules_learn(module, &memory, pc - is_caller, is_caller);
     if (table.origin != ORIGIN_TABLE || (table.kind != RULE_FROM_SP && table.kind != RULE_FROM_FP))
         return "no-table";
     if (code_paths_follow(&memory, pc, is_caller, &read) != CODE_RETURNS)
@@ -41,6 +45,53 @@ static const char *compare(const struct module *module, uintptr_t pc, size_t len
         read.pc == ((sp + table.return_offset * WORD) | LOADED) &&
         read.fp == (table.fp_offset ? (sp + table.fp_offset * WORD) | LOADED : MARKER_FP);
     return read.sp == sp && (has_same_slots || !is_caller) ? "right" : "wrong";
+}
+
+static const char *compare_readings(const struct module *module, uintptr_t address)
+{
+    struct memory memory = {0};
+    struct plain_answer plain = plain_table_read(&memory, module, address);
+    struct step step = {.memory = &memory,
+                        .registers = {address, MARKER_SP, MARKER_FP, MARKER_LINK},
+                        .pretend = load_near_marker};
+
+    if (plain.kind == PLAIN_NO_ANSWER)
+        return "not-plain";
+    enum step_result result = stepper_step(&step, 1);
+    bool is_same =
+        plain.kind == PLAIN_OUTERMOST
+            ? result == STEP_OUTERMOST
+            : result == STEP_DONE && !memcmp(&plain.caller, &step.registers, sizeof plain.caller);
+    return is_same ? "same" : "differs";
+}
+
+/* Copies of this program's own, each cut short at the end of what can be read. */
+static void read_damaged_tables(void)
+{
+    enum { SIZE = 4096, ROOM = 1 << 16, ROUNDS = 2000, PLACES = 20 };
+    uint8_t *end =
+        (uint8_t *)mmap(NULL, 3UL * ROOM, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 2UL * ROOM;
+    uintptr_t code = (uintptr_t)read_damaged_tables;
+    struct loaded_elf own;
+    size_t answered = 0;
+
+    mprotect(end - ROOM, ROOM, PROT_READ | PROT_WRITE);
+    loaded_elf_find(code, &own);
+    for (uint32_t round = 0; round < ROUNDS; round++) {
+        size_t size = SIZE - (size_t)random() % (SIZE / 2);
+        uint8_t *copy = memcpy(end - size, (const void *)own.unwind_table, size);
+        struct module module = {.image.unwind_table = (uintptr_t)copy, .number = round};
+
+        for (uint32_t i = 0; i < round / 4; i++)
+            copy[(size_t)random() % size] = (uint8_t)random();
+        module.index = frame_index_open(&(struct memory){0}, &module.image);
+        for (int i = 0; i < PLACES; i++)
+            answered += plain_table_read(&(struct memory){0}, &module,
+                                         code + (size_t)random() % SIZE + (uintptr_t)copy -
+                                             own.unwind_table)
+                            .kind != PLAIN_NO_ANSWER;
+    }
+    printf("%zu\n", answered);
 }
 
 /* Scraps of true code among random bytes, so that ways go on for a while. */
@@ -59,8 +110,8 @@ static void read_random_code(void)
             memcpy(code + (random() % (SIZE - SCRAP) & ~3), real + (random() % 4096 & ~3), SCRAP);
         for (long at = -40; at < SIZE + 40; at += at < 40 || at > SIZE - 200 ? 1 : 151) {
             bool was_slow = false;
-            struct rule rule =
-                rules_learn(NULL, &(struct memory){0}, (uintptr_t)code + at, round % 2, &was_slow);
+            struct rule rule = rules_for_generated(&(struct memory){0}, (uintptr_t)code + at,
+                                                   round % 2, &was_slow);
             returning += rule.kind == RULE_FROM_SP;
         }
     }
@@ -80,14 +131,17 @@ static void compare_library(const char *path)
     while (scanf("%lx %zu %d", &address, &length, &is_caller) == 3) {
         uintptr_t pc = library->l_addr + address;
         const struct module *module = modules_find(&finder, &(struct memory){0}, pc);
-        printf("%lx %s\n", address, compare(module, pc, length, is_caller));
+        printf("%lx %s %s\n", address, compare(module, pc, length, is_caller),
+               compare_readings(module, pc - is_caller));
     }
 }
 
 int main(int count, char **arguments)
 {
-    if (count > 1)
+    if (count > 1) {
         compare_library(arguments[1]);
-    else
+    } else {
         read_random_code();
+        read_damaged_tables();
+    }
 }

@@ -1,4 +1,4 @@
-"""Rules that are read from code agree with the tables of real libraries."""
+"""Rules that are read from code agree with the tables of real libraries, and our reading of those with libunwind's."""
 import re
 from collections import Counter
 from pathlib import Path
@@ -7,7 +7,8 @@ from aarch64 import PACKAGES, TARGET, EmulatedCase
 from harness import SOURCE, Case
 
 PRELOAD = SOURCE / "src/preload"
-READER = [*(file for file in PRELOAD.glob("unwind/*.c") if file.name != "walk.c"), SOURCE / "lib/recording.c",
+READER = [*(file for file in PRELOAD.glob("unwind/*.c") if file.name != "walk.c"),
+          SOURCE / "lib/recording.c", SOURCE / "lib/table.c",
           *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
 
 
@@ -16,25 +17,33 @@ class Reading:
         return self.compile("spine/read_code.c", "-D_GNU_SOURCE", "-iquote", PRELOAD, *READER, *flags,
                             compiler=f"{self.prefix}gcc")
 
-    def test_libc(self):
-        library = Path(self.succeed(f"{self.prefix}gcc", "-print-file-name=libc.so.6").out.strip()).resolve()
+    def compare(self, name, stride):
+        library = Path(self.succeed(f"{self.prefix}gcc", f"-print-file-name={name}").out.strip()).resolve()
         listing = self.succeed(f"{self.prefix}objdump", "-dwz", "-j", ".text", library).out
         lines, follows_call = [], False
         for turn, (address, code, text) in enumerate(re.findall(r"^ *(\w+):\t([^\t]+)\t(.*)$", listing, re.M)):
             is_padding = re.search(r"nop|xchg +%ax,%ax|int3", text)
-            if follows_call or (turn % self.stride == 0 and not is_padding):
+            if follows_call or (turn % stride == 0 and not is_padding):
                 lines.append(f"{address} {len(code.replace(' ', '')) // 2} {follows_call:d}\n")
             follows_call = bool(re.match(r"(call|blr?)\s", text))
-        verdicts = Counter(self.read(library, stdin="".join(lines).encode()).split()[1::2])
-        print(f"# {verdicts}")
+        words = self.read(library, stdin="".join(lines).encode()).split()
+        verdicts, readings = Counter(words[1::3]), Counter(words[2::3])
+        print(f"# {verdicts} {readings}")
+        self.assertEqual(readings["differs"], 0)
+        self.assertGreater(readings["same"], 0.98 * len(lines))
+        return lines, verdicts
+
+    def test_libc(self):
+        lines, verdicts = self.compare("libc.so.6", self.stride)
         self.assertEqual(verdicts.total(), len(lines))
         self.assertEqual(verdicts["wrong-length"] + verdicts["missed-call"], 0)
         self.assertGreater(verdicts["right"], 0.8 * len(lines))
         # Code that aborts runs on into another function's, and some of libc's tables are wrong.
         self.assertLess(verdicts["wrong"], 0.002 * len(lines))
 
-    def test_random_code_is_read_safely(self):
-        self.assertGreater(int(self.read()), 0)
+    def test_random_code_and_damaged_tables_are_read_safely(self):
+        returning, answered = map(int, self.read().split())
+        self.assertGreater(min(returning, answered), 0)
 
 
 class Native(Reading, Case):
@@ -42,6 +51,9 @@ class Native(Reading, Case):
 
     def read(self, *arguments, **options):
         return self.succeed(self.build(), *arguments, **options).out
+
+    def test_tables_with_exceptions(self):
+        self.compare("libstdc++.so.6", 5)
 
 
 class Aarch64(Reading, EmulatedCase):

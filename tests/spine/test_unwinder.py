@@ -1,4 +1,4 @@
-"""The cached rules give the stack that plain libunwind stepping gives."""
+"""The cached rules give the stack that plain libunwind stepping gives, and kept frames the stack of a fresh walk."""
 import json
 from collections import Counter
 
@@ -6,6 +6,7 @@ from harness import SOURCE, Case
 
 PRELOAD = SOURCE / "src/preload"
 WALKER = [*PRELOAD.glob("unwind/*.c"), *PRELOAD.glob("process/thread*.c"), SOURCE / "lib/recording.c",
+          SOURCE / "lib/table.c",
           *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
 
 
@@ -43,3 +44,37 @@ class Agreement(Case):
 
     def test_clang_cxx(self):
         self.check("clang++", "c++")
+
+
+class Reuse(Case):
+    def setUp(self):
+        super().setUp()
+        self.preloaded = self.compile("spine/reuse.c", "-shared", "-fPIC", "-D_GNU_SOURCE", "-Wl,-z,now",
+                                      "-fvisibility=hidden", "-iquote", PRELOAD, *WALKER)
+
+    def check(self, *command):
+        self.need(command[0])
+        counts = json.loads(self.succeed(*command, env={"LD_PRELOAD": self.preloaded}).err)
+        print(f"# {command[0]}: {counts}")
+        self.assertEqual(counts["differed"], 0)
+        return counts["joined"] / counts["samples"]
+
+    def test_real_programs(self):
+        (self.dir / "large.cc").write_text('#include <regex>\nbool f(char *s) { return regex_match(s, std::regex(s)); }\n')
+        (self.dir / "large.ii").write_text(self.succeed("g++", "-E", "large.cc").out)
+        compiler = self.succeed("g++", "-print-prog-name=cc1plus").out.strip()
+        python = "import decimal, json\nwhile True: json.loads(json.dumps([str(decimal.Decimal(i).sqrt()) for i in range(9)]))"
+        sql = "with recursive n(i) as (select 1 union select i + 1 from n) select max(hex(sha3(i))) from n"
+        for command in ([compiler, "-quiet", "-O2", "large.ii"], ["/usr/bin/python3", "-c", python],
+                        ["sqlite3", ":memory:", sql], ["node", "-e", "for (;;) JSON.stringify([Math.random()])"]):
+            with self.subTest(command[0]):
+                self.assertGreater(self.check(*command), 0.8)
+
+    def test_stale_slots(self):
+        for name in "first", "other":
+            self.compile("spine/stale_slots.c", "-shared", "-fPIC", f"-DPLUGIN={name}", output=f"lib{name}.so")
+        for flag in "-fomit-frame-pointer", "-fno-omit-frame-pointer":
+            program = self.compile("spine/stale_slots.c", flag, "-fno-stack-clash-protection")
+            for kind in "twins", "levels", "plugins":
+                with self.subTest(flag=flag, kind=kind):
+                    self.assertGreater(self.check(program, kind), 0)

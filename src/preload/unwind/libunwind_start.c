@@ -30,5 +30,5 @@ void libunwind_start(void)
     stepper_configure(false, false);
     COMPLAIN(PROBLEM_UNWINDER, "cannot use " ARCH_LIBUNWIND " (Debian: libunwind8): ",
              error ? text_error(error) : "it fails a known step, which 1.3 to 1.8 pass",
-             "; stacks will be cut");
+             "; some stacks will be cut");
 }
