@@ -36,7 +36,8 @@ core_sources = \
 	lib/tallies.c \
 	lib/tallies.h \
 	lib/traces.c \
-	lib/traces.h
+	lib/traces.h \
+	lib/usual_calls.h
 
 include_HEADERS = include/gmonprof.h
 

@@ -21,12 +21,17 @@ struct gmon_counters {
     uint32_t room;
 };
 
+static inline uint32_t gmon_counters_hash(uintptr_t first, uintptr_t second)
+{
+    return (uint32_t)(first + 8 * second) * GMON_COUNTER_HASH;
+}
+
 /* The link that holds the counter with that key, or else the empty link where it belongs. With
  * `or_retired`, a retired counter is found too. */
 static inline uint32_t *gmon_counters_link(struct gmon_counters *table, uintptr_t first,
                                            uintptr_t second, const struct gmon_frame *or_retired)
 {
-    uint32_t hash = (uint32_t)(first + 8 * second) * GMON_COUNTER_HASH;
+    uint32_t hash = gmon_counters_hash(first, second);
     uint32_t *link = &table->buckets[hash >> (32 - GMON_COUNTER_BUCKET_BITS)];
 
     for (hash = hash << GMON_COUNTER_BUCKET_BITS | hash >> (32 - GMON_COUNTER_BUCKET_BITS);

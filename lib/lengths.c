@@ -19,7 +19,8 @@ static void empty(struct gmon_arena *arena, struct gmon_lengths *lengths)
 }
 
 /* The writer does this itself, since a reset that zeroed the counts would race with it. */
-struct gmon_lengths *gmon_lengths_renew(struct gmon_arena *arena, struct gmon_counter *counter)
+__attribute__((noinline)) struct gmon_lengths *gmon_lengths_renew(struct gmon_arena *arena,
+                                                                  struct gmon_counter *counter)
 {
     struct gmon_lengths *lengths = counter->address[0]
                                        ? gmon_arena_at(arena, (uint32_t)counter->address[0])
@@ -33,7 +34,8 @@ struct gmon_lengths *gmon_lengths_renew(struct gmon_arena *arena, struct gmon_co
     return lengths;
 }
 
-struct gmon_octave *gmon_lengths_add_octave(struct gmon_arena *arena, uint32_t *link)
+__attribute__((noinline)) struct gmon_octave *gmon_lengths_add_octave(struct gmon_arena *arena,
+                                                                      uint32_t *link)
 {
     struct gmon_octave *octave = claim(arena, sizeof *octave, GMON_CHUNK_OCTAVE);
 

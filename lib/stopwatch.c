@@ -4,10 +4,6 @@ enum {
     FIRST_CHUNK_CALLS = 4, /* few, for the sake of a small arena */
     CALLS_PER_CHUNK = 16,
     MOST_OPEN_CALLS = 16384,
-    /* Deeper than this, only a function that is not yet on the stack is timed by itself. */
-    DEEPEST_RECURSION = 512,
-    /* Off the thread's own stack, frames further apart than this are on different stacks. */
-    STACK_REACH = 8192,
     SWITCH_REACH = 1024,
     LARGEST_FRAME = 1 << 20,
     MOST_ABANDONED = 32,
@@ -88,7 +84,7 @@ static uint64_t distance(const struct gmon_open_call *top, uintptr_t sp)
 static inline bool is_near(const struct gmon_stopwatch *watch, const struct gmon_open_call *top,
                            uintptr_t sp, bool is_switch)
 {
-    return distance(top, sp) < (is_switch ? SWITCH_REACH : STACK_REACH) ||
+    return distance(top, sp) < (is_switch ? SWITCH_REACH : GMON_STACK_REACH) ||
            (!is_switch && is_on_own_stack(watch, top->sp) && is_on_own_stack(watch, sp));
 }
 
@@ -229,7 +225,7 @@ void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *cou
     struct gmon_open_call *parent = watch->top;
     bool is_recursive =
         parent && counter->open_calls && is_on_stack(watch, offset_of(watch, counter));
-    if ((is_recursive && parent->depth >= DEEPEST_RECURSION) ||
+    if ((is_recursive && parent->depth >= GMON_DEEPEST_RECURSION) ||
         (!watch->free_calls && !grow(watch))) {
         if (parent) /* its time goes to its caller */
             parent->untimed_callees++;

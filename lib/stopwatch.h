@@ -10,7 +10,17 @@
 
 #include "counters.h"
 
-enum { GMON_HOOK_COST_SCALE = 16 };
+enum {
+    GMON_HOOK_COST_SCALE = 16,
+    /* Deeper than this, only a function that is not yet on the stack is timed by itself. */
+    GMON_DEEPEST_RECURSION = 512,
+    /* Off the thread's own stack, frames further apart than this are on different stacks. */
+    GMON_STACK_REACH = 8192,
+};
+
+struct gmon_stopwatch;
+typedef void gmon_call_viewer(struct gmon_stopwatch *watch, struct gmon_open_call *call,
+                              struct gmon_counter *counter);
 
 /* Zeroed but for the first five fields, a stopwatch is idle. It is not reentrant. */
 struct gmon_stopwatch {
@@ -19,8 +29,7 @@ struct gmon_stopwatch {
     uintptr_t stack_low; /* the thread's own stack, if known */
     uintptr_t stack_high;
     /* If not null, it is shown each call that ends, once that is off the stack. */
-    void (*on_close)(struct gmon_stopwatch *watch, struct gmon_open_call *call,
-                     struct gmon_counter *counter);
+    gmon_call_viewer *on_close;
 
     uint64_t last_time;
     uint64_t charged; /* in all, with the hooks' cost */

@@ -69,6 +69,6 @@ def median_excess(rounds, bare, **measures):
 
 def show(measure, ours, peer, ratio=None, most=None):
     verdict = "" if most is None else f"at most {most:.3g}: {'met' if ratio <= most else 'MISSED'}"
-    if most is not None and ratio > most:
+    if most is not None and not ratio <= most:
         misses.append(measure)
     print(f"| {measure} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.3g}'} | {verdict} |", flush=True)

@@ -1,6 +1,8 @@
 """The cost of sampling, beside gperftools and perf, at 250 Hz unless a row says otherwise."""
 import json
+import math
 import os
+import platform
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
@@ -8,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import GPERFTOOLS, OURS, PERF, build, elapsed, median_excess, medians, minima, number_from, run, show
-from harness import GMONPROF
+from harness import GMONPROF, TESTS
 
 SQL = """create table t(a, b, c);
 with recursive n(i) as (select 1 union all select i + 1 from n where i < {rows})
@@ -19,28 +21,60 @@ select count(*) from t x join t y on x.b = y.b where x.c < 3000;
 """
 
 
-def handler_us(command, env):
-    timer = Path("handler_time.so").resolve()
-    if not timer.exists():
-        build("handler_time.c", timer, "-shared", "-fPIC")
+def around_handler(probe, command, env):
+    """What the probe says of the handler's mean cost."""
+    library = Path(f"{probe}.so").resolve()
+    if not library.exists():
+        build(f"{probe}.c", library, "-shared", "-fPIC")
     # The loader runs the constructors of later preloads first; ours starts before any.
-    errors = run(command, env | {"LD_PRELOAD": f"{timer}:{env['LD_PRELOAD']}"}).stderr
-    return int(re.search(r"handler (\d+) ns", errors)[1]) / 1000
+    errors = run(command, env | {"LD_PRELOAD": f"{library}:{env['LD_PRELOAD']}"}).stderr
+    return int(re.search(r"handler (\d+) ", errors)[1])
+
+
+def handler_us(command, env):
+    return around_handler("handler_time", command, env) / 1000
+
+
+def empty_handler():
+    return {"LD_PRELOAD": build("empty_handler.c", "empty.so", "-shared", "-fPIC")}
+
+
+def instructions():
+    if platform.machine() != "x86_64":
+        return
+    host = build("warm.c", "warm", TESTS / "bench/chain.c")
+    for where, arguments in ("in the program", []), ("through a library", [build("chain.c", "chain.so", "-shared", "-fPIC")]):
+        count = median(around_handler("handler_steps", [host, *arguments], OURS) for _ in range(3))
+        show(f"instructions of a warm sample, 33 frames {where}", f"{count:,}", "", count, 1000)
+
+
+def show_stolen(what, command, peers):
+    """The peers are a label, a measure and a target each."""
+    lost = median_excess(41, lambda: number_from(command), ours=lambda: number_from(command, OURS),
+                         **{label: measure for label, measure, _ in peers})
+    for label, _, most in peers:
+        show(f"time taken from the host, {what}", f"{lost['ours']:.0f} us/s", f"{label} {lost[label]:.0f} us/s",
+             lost["ours"] / lost[label] if min(lost["ours"], lost[label]) > 0 else math.nan, most)
 
 
 def stolen_time():
-    host = build("stolen.c", "stolen")
-    empty = {"LD_PRELOAD": build("empty_handler.c", "empty.so", "-shared", "-fPIC")}
-    lost = median_excess(41, lambda: number_from([host]), ours=lambda: number_from([host], OURS),
-                         gperftools=lambda: number_from([host], GPERFTOOLS), perf=lambda: number_from([*PERF, host]),
-                         empty=lambda: number_from([host], empty))
-    for peer, label, most in ("gperftools", "gperftools", 1 / 6), ("perf", "perf", 1), ("empty", "empty handler", 1.75):
-        show("time taken from the host, 32 frames deep", f"{lost['ours']:.0f} us/s",
-             f"{label} {lost[peer]:.0f} us/s", lost["ours"] / lost[peer], most)
+    host, empty = build("stolen.c", "stolen"), empty_handler()
+    show_stolen("32 frames deep", [host], [("gperftools", lambda: number_from([host], GPERFTOOLS), 1 / 6),
+                                           ("perf", lambda: number_from([*PERF, host]), 1),
+                                           ("empty handler", lambda: number_from([host], empty), 1.3)])
     trip = minima(21, ours=lambda: number_from([host, "signals"], OURS),
                   empty=lambda: number_from([host, "signals"], empty))
     show("signal round trip in a tight loop, warm rules", f"{trip['ours']:.0f} ns",
          f"empty handler {trip['empty']:.0f} ns", trip["ours"] / trip["empty"], 1.75)
+
+
+def changing_stacks():
+    names = ["first", "second", "third"]
+    libraries = [build("chain.c", f"lib{name}.so", "-shared", "-fPIC", f"-DSELF=chain_{name}", f"-DNEXT=chain_{following}")
+                 for name, following in zip(names, names[1:] + names[:1])]
+    command, empty = [build("stolen.c", "changing", "-DCHANGING", "-Wl,--no-as-needed", *libraries), -26], empty_handler()
+    show_stolen("a changing stack in three libraries", command, [("empty handler", lambda: number_from(command, empty), 1.6),
+                                                                 ("perf", lambda: number_from([*PERF, *command]), None)])
 
 
 def timeline():
@@ -56,10 +90,6 @@ def timeline():
                   without=lambda: number_from([host, "signals"], without))
     show("signal round trip, with a timeline", f"{trip['ours']:.0f} ns", f"none {trip['without']:.0f} ns",
          trip["ours"] / trip["without"], 1.05)
-    host = build("block_bound.c", "block_bound")
-    cost = minima(11, ours=lambda: number_from([host], OURS), without=lambda: number_from([host], without))
-    show("a pass through an empty block, with a timeline", f"{cost['ours']:.1f} ns", f"none {cost['without']:.1f} ns",
-         cost["ours"] / cost["without"])
 
 
 def budget():
@@ -80,14 +110,14 @@ def cold_rules():
 
     cost = medians(3, ours=lambda: handler_us(command, OURS), gperftools=lambda: handler_us(command, GPERFTOOLS))
     show("mean handler time in cc1plus, rules mostly cold", f"{cost['ours']:.1f} us",
-         f"gperftools {cost['gperftools']:.1f} us", cost["ours"] / cost["gperftools"])
+         f"gperftools {cost['gperftools']:.1f} us", cost["ours"] / cost["gperftools"], 0.2)
 
 
 def start_up():
     time = medians(201, bare=lambda: elapsed(["/bin/true"]), ours=lambda: elapsed(["/bin/true"], OURS),
                    gperftools=lambda: elapsed(["/bin/true"], GPERFTOOLS))
     ours, peer = (1000 * (time[name] - time["bare"]) for name in ("ours", "gperftools"))
-    show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"gperftools {peer:.2f} ms", ours / peer, 1 / 8)
+    show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"gperftools {peer:.2f} ms", ours / peer, 0.08)
 
 
 def lateness_of_record(command):
@@ -128,4 +158,4 @@ def resident_memory():
     show("the same, ten times longer", f"{added['long']:.2f} MiB", "the short run", added["long"] / added["ours"], 1.15)
 
 
-PARTS = [stolen_time, timeline, budget, cold_rules, start_up, sqlite, resident_memory]
+PARTS = [instructions, stolen_time, changing_stacks, timeline, budget, cold_rules, start_up, sqlite, resident_memory]

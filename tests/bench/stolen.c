@@ -5,7 +5,12 @@
  * figure, this resolves far smaller overheads than end-to-end timing does.
  *
  * With the argument "signals" it instead sends itself the signal that ITIMER_PROF would, from the
- * same depth, and prints the nanoseconds that one takes. A number adds that many frames. */
+ * same depth, and prints the nanoseconds that one takes. A number adds that many frames.
+ *
+ * Built with CHANGING, it spins under three libraries instead. Its way through them changes each
+ * millisecond, so no sample has a return address there in common with the one before. */
+#include "chain.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +19,7 @@
 #include <unistd.h>
 
 enum { WINDOWS = 12, WINDOW_NS = 20000000, SHORTEST_GAP_NS = 1500, SIGNALS = 2000 };
+enum { VISIT_NS = 50000, PATH_NS = 1000000 };
 
 static long now_ns(void)
 {
@@ -22,17 +28,37 @@ static long now_ns(void)
     return now.tv_sec * 1000000000L + now.tv_nsec;
 }
 
-__attribute__((noinline)) static long lost_per_second(void)
+static long lost, last_reading;
+
+__attribute__((always_inline)) static inline void add_up_gaps(long end)
 {
-    long lost = 0;
-    for (long last = now_ns(), end = last + WINDOW_NS; last < end;) {
+    while (last_reading < end) {
         for (volatile int i = 0; i < 30; i++)
             continue;
         long now = now_ns();
-        if (now - last > SHORTEST_GAP_NS)
-            lost += now - last;
-        last = now;
+        if (now - last_reading > SHORTEST_GAP_NS)
+            lost += now - last_reading;
+        last_reading = now;
     }
+}
+
+#ifdef CHANGING
+static void visit(void)
+{
+    add_up_gaps(last_reading + VISIT_NS);
+}
+#endif
+
+__attribute__((noinline)) static long lost_per_second(void)
+{
+    long end = (last_reading = now_ns()) + WINDOW_NS;
+
+    lost = 0;
+#ifdef CHANGING
+    while (last_reading < end)
+        chain_first(27, (int)(last_reading / PATH_NS % PATHS), visit);
+#endif
+    add_up_gaps(end);
     return lost * 1000000 / WINDOW_NS;
 }
 

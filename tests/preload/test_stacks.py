@@ -82,6 +82,13 @@ class Native(Shapes, Case):
         self.profile(self.build_with_library())
         self.assert_callers("hot", ("main", "outer", "serve"))
 
+    def test_debug_frame_of_a_plugin_at_an_old_ones_address(self):
+        for name, size in ("small", 256), ("large", 1024):
+            self.compile("preload/plugins_in_turn.c", f"-DPLUGIN={name}", f"-DFRAME={size}", "-shared", "-fPIC", *NO_TABLES,
+                         output=f"{name}.so")
+        self.profile(self.compile("preload/plugins_in_turn.c"), "./small.so", "small", "./large.so", "large")
+        self.assertEqual({stack[-2:] for stack in callers_of("hot", self.stacks())}, {("main", "small"), ("main", "large")})
+
     def test_a_new_build_at_the_same_path_is_not_read(self):
         program = self.build_with_library()
         self.succeed("cp", "libendless.so", "kept.so")

@@ -63,12 +63,24 @@ static step left, right;
 TWIN(left)
 TWIN(right)
 
+APART void with_signals(int depth)
+{
+    sigset_t alarm;
+
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+    for (int i = 0; i < 8; i++)
+        left(depth);
+    sigprocmask(SIG_BLOCK, &alarm, NULL);
+}
+
 static void pad_and_call(void (*plugin)(step *))
 {
     volatile char untouched[16384]; /* so that the loader's calls leave the frames below alone */
 
     __asm__ volatile("" ::"r"(untouched));
-    plugin(left);
+    plugin(with_signals);
     KEEP_FRAME();
 }
 
@@ -77,14 +89,8 @@ APART void through_a_plugin(int turn)
 {
     void *library = dlopen(turn % 2 ? "./libfirst.so" : "./libother.so", RTLD_NOW);
     void (*plugin)(step *) = (void (*)(step *))dlsym(library, turn % 2 ? "first" : "other");
-    sigset_t alarm;
 
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
-    for (int i = 0; i < 4; i++)
-        pad_and_call(plugin);
-    sigprocmask(SIG_BLOCK, &alarm, NULL);
+    pad_and_call(plugin);
     dlclose(library);
 }
 

@@ -1,10 +1,13 @@
+#include "hash.h"
 #include "stopwatch.h"
 #include "traces.h"
 #include "unit.h"
+#include "usual_calls.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAIN = 1, WORK, OTHER, HOOK_COST = 7, TOP = 0x100000, FAR_STACK = 0x900000 };
+enum { MAIN = 1, WORK, OTHER, KEYS = 24, HOOK_COST = 7, TOP = 0x100000, FAR_STACK = 0x900000 };
 
 static struct fixture *f;
 static struct gmon_counters counters;
@@ -127,6 +130,85 @@ START_TEST(any_sequence_of_hooks_keeps_the_books)
 }
 END_TEST
 
+struct run {
+    uint64_t books; /* a hash of the stopwatch and its arena, as they were after each hook */
+    unsigned usual_hooks;
+};
+
+static uint64_t hash_books(uint64_t hash)
+{
+    const struct gmon_stopwatch *watch = timer.levels;
+    uint64_t state[] = {
+        watch->last_time,  watch->charged,
+        watch->suspended,  watch->cost_carried,
+        watch->free_calls, watch->top ? (uintptr_t)((uint8_t *)watch->top - f->arena.base) : 0};
+
+    hash = gmon_hash(hash, state, sizeof state);
+    for (uintptr_t key = 1; key <= KEYS; key++)
+        hash = gmon_hash(hash, counter_of(key), sizeof(struct gmon_counter));
+    return watch->top ? gmon_hash(hash, watch->top, sizeof *watch->top) : hash;
+}
+
+/* Calls that mostly nest. Some are inlined, some are left without a return, and some move to
+ * another stack. */
+static struct run run_calls(uint64_t seed, bool takes_usual)
+{
+    static uintptr_t stack[4096];
+    struct gmon_event open[64];
+    struct gmon_stopwatch *watch = timer.levels;
+    struct run run = {0};
+    size_t depth = 0;
+
+    tear_down();
+    set_up();
+    memset(stack, 0, sizeof stack);
+    timebase.hook_cost = 37;
+    gmon_stopwatches_init(&timer, &f->arena, &timebase, (uintptr_t)&stack[1],
+                          (uintptr_t)&stack[4095]);
+    for (uint64_t time = 0; time < 300000; time += next_random(&seed) % 30) {
+        uint64_t odd = next_random(&seed) % 64;
+        struct gmon_event event;
+        depth -= odd == 0 ? depth / 2 : 0;
+        if (!depth || (depth < 64 && next_random(&seed) % 2)) {
+            uintptr_t above = depth ? open[depth - 1].sp : (uintptr_t)&stack[4000];
+            event = (struct gmon_event){time, 1 + next_random(&seed) % KEYS, above - 64,
+                                        1 + next_random(&seed) % 9, next_random(&seed) % 9};
+            if (odd < 8 && depth)
+                event.sp = above, event.call_site = open[depth - 1].call_site;
+            else if (odd == 8)
+                event.sp = FAR_STACK * (1 + next_random(&seed) % 3);
+            else if (odd > 10 && above - (uintptr_t)&stack[1] < sizeof stack)
+                ((uintptr_t *)above)[-1] = event.call_site;
+            open[depth++] = event;
+            bool is_usual =
+                takes_usual && gmon_is_usual_entry(watch, counter_of(event.key), &event);
+            (is_usual ? gmon_enter_usual : gmon_stopwatch_enter)(watch, counter_of(event.key),
+                                                                 &event);
+            run.usual_hooks += is_usual;
+        } else {
+            event = open[--depth];
+            event.time = time;
+            event.sp += odd < 16 ? 63 : 0;
+            bool is_usual = takes_usual && gmon_is_usual_exit(watch, &event);
+            is_usual ? gmon_exit_usual(watch, time, NULL) : gmon_stopwatch_exit(watch, &event);
+            run.usual_hooks += is_usual;
+        }
+        if (odd == 63)
+            gmon_stopwatch_jump(watch, time, event.sp, time & 1);
+        run.books = hash_books(run.books);
+    }
+    return run;
+}
+
+START_TEST(the_usual_entry_and_exit_keep_the_same_books)
+{
+    struct run usual = run_calls((uint64_t)_i, true);
+
+    ck_assert_uint_eq(usual.books, run_calls((uint64_t)_i, false).books);
+    ck_assert_uint_gt(usual.usual_hooks, 4000);
+}
+END_TEST
+
 START_TEST(ticks_convert_without_overflow)
 {
     ck_assert_uint_eq(gmon_ticks_to_ns(3, 32768), 91552);
@@ -172,6 +254,7 @@ TCase *stopwatch_cases(void)
     tcase_add_test(cases, an_unannounced_switch_of_stack_is_followed);
     tcase_add_test(cases, calls_beyond_the_shadow_stack_are_counted_and_charged_to_their_caller);
     tcase_add_loop_test(cases, any_sequence_of_hooks_keeps_the_books, 0, 3);
+    tcase_add_loop_test(cases, the_usual_entry_and_exit_keep_the_same_books, 0, 3);
     tcase_add_test(cases, ticks_convert_without_overflow);
     tcase_add_test(cases, a_reset_forgets_the_longest_call);
     tcase_add_test(cases, a_trace_is_known_by_its_name_file_and_line);

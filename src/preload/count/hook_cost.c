@@ -35,8 +35,9 @@ uint64_t hook_cost_measure(struct gmon_timebase *timebase)
 {
     static _Alignas(GMON_ALIGNMENT) uint8_t memory[PRACTICE_ARENA_SIZE];
     static struct gmon_arena arena = {.base = memory};
-    static struct count_state practice = {.counters = {.base = memory, .arena = &arena},
-                                          .has_timers = true};
+    static const uint64_t never_paused;
+    static struct count_state practice = {
+        .counters = {.base = memory, .arena = &arena}, .has_timers = true, .pauses = &never_paused};
     const struct gmon_frame nowhere[2] = {{0}};
     const struct gmon_event caller = {.sp = (uintptr_t)__builtin_frame_address(0)};
     struct count_state *real = count_state;

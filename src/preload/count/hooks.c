@@ -2,6 +2,7 @@
 
 #include "count/cycle_clock.h"
 #include "count/thread_counters.h"
+#include "count/usual_hooks.h"
 #include "os/interpose.h"
 #include "os/shared_lock.h"
 #include "recording/pause.h"
@@ -12,6 +13,7 @@
 
 #define CALLER_SP() ((uintptr_t)__builtin_dwarf_cfa())
 #define RETURN_ADDRESS() ((uintptr_t)__builtin_return_address(0))
+#define HOOK __attribute__((noinline, flatten))
 #define HOT __attribute__((always_inline)) static inline
 
 enum { MOST_SWITCHED_NAMES = 1024 };
@@ -28,6 +30,8 @@ typedef void (*function_hook)(void *function, void *call_site);
 /* Set if one of the host's libraries has hooks of its own, which ours would hide. */
 static function_hook hosts_enter;
 static function_hook hosts_exit;
+static bool times_entries;
+static bool times_exits;
 
 bool count_hooks_are_ready;
 
@@ -49,6 +53,8 @@ void count_hooks_start(void *next_enter, void *next_exit)
 {
     hosts_enter = unless_libcs(next_enter);
     hosts_exit = unless_libcs(next_exit);
+    times_entries = !hosts_enter;
+    times_exits = !hosts_exit;
     count_hooks_are_ready = true;
 }
 
@@ -122,23 +128,22 @@ __attribute__((noinline, cold)) static struct count_state *start_timers(void)
     return has_timers ? session.state : NULL;
 }
 
-HOT struct gmon_stopwatches *watches_for(struct count_state *state, enum gmon_counter_kind kind)
+/* These two are out of line, and reached by a tail call, so that the usual hook saves no register.
+ */
+__attribute__((noinline)) static void enter_any(uintptr_t key, uintptr_t call_site, uintptr_t sp,
+                                                uintptr_t hook_site, enum gmon_counter_kind kind)
 {
-    return kind == GMON_COUNTER_FUNCTION ? &state->functions : &state->blocks;
-}
-
-HOT void enter(enum gmon_counter_kind kind, struct gmon_event event)
-{
+    struct gmon_event event = {0, key, sp, call_site, hook_site};
     struct count_state *state =
         count_state && count_state->has_timers ? count_state : start_timers();
     unsigned level =
-        state ? gmon_stopwatches_take(watches_for(state, kind), event.sp) : GMON_STOPWATCH_LEVELS;
+        state ? gmon_stopwatches_take(count_watches(state, kind), event.sp) : GMON_STOPWATCH_LEVELS;
 
     if (level == GMON_STOPWATCH_LEVELS) {
         add_counter(kind, level, event.key);
         return;
     }
-    struct gmon_stopwatches *watches = watches_for(state, kind);
+    struct gmon_stopwatches *watches = count_watches(state, kind);
     struct gmon_counter *counter = gmon_counters_find(&state->counters, level, event.key);
     if (!counter) { /* adding one is slow, and is nobody's time */
         gmon_stopwatch_settle(&watches->levels[level],
@@ -155,13 +160,15 @@ HOT void enter(enum gmon_counter_kind kind, struct gmon_event event)
     gmon_stopwatches_release(watches, level);
 }
 
-HOT void leave(enum gmon_counter_kind kind, struct gmon_event event)
+__attribute__((noinline)) static void leave_any(uintptr_t key, uintptr_t sp,
+                                                enum gmon_counter_kind kind)
 {
+    struct gmon_event event = {.key = key, .sp = sp};
     struct count_state *state = count_state;
 
     if (!state || !state->has_timers)
         return;
-    struct gmon_stopwatches *watches = watches_for(state, kind);
+    struct gmon_stopwatches *watches = count_watches(state, kind);
     unsigned level = gmon_stopwatches_take(watches, event.sp);
     if (level == GMON_STOPWATCH_LEVELS)
         return;
@@ -170,25 +177,37 @@ HOT void leave(enum gmon_counter_kind kind, struct gmon_event event)
     gmon_stopwatches_release(watches, level);
 }
 
-__attribute__((noinline)) void count_enter_function(void *function, void *call_site)
+HOT void enter(enum gmon_counter_kind kind, struct gmon_event event)
 {
-    if (hosts_enter)
-        hosts_enter(function, call_site);
-    else if (count_hooks_are_ready)
+    if (!usual_hooks_enter(kind, event))
+        enter_any(event.key, event.call_site, event.sp, event.hook_site, kind);
+}
+
+HOT void leave(enum gmon_counter_kind kind, struct gmon_event event)
+{
+    if (!usual_hooks_leave(kind, event))
+        leave_any(event.key, event.sp, kind);
+}
+
+HOOK void count_enter_function(void *function, void *call_site)
+{
+    if (times_entries)
         enter(GMON_COUNTER_FUNCTION, (struct gmon_event){0, (uintptr_t)function, CALLER_SP(),
                                                          (uintptr_t)call_site, RETURN_ADDRESS()});
+    else if (hosts_enter)
+        hosts_enter(function, call_site);
 }
 
 /* Reached by a tail call, the hook sees the stack pointer of the function's caller. */
-__attribute__((noinline)) void count_exit_function(void *function, void *call_site)
+HOOK void count_exit_function(void *function, void *call_site)
 {
     bool is_tail_call = RETURN_ADDRESS() == (uintptr_t)call_site;
 
-    if (hosts_exit)
-        hosts_exit(function, call_site);
-    else if (count_hooks_are_ready)
+    if (times_exits)
         leave(GMON_COUNTER_FUNCTION,
               (struct gmon_event){.key = (uintptr_t)function, .sp = CALLER_SP() - is_tail_call});
+    else if (hosts_exit)
+        hosts_exit(function, call_site);
 }
 
 EXPORT void __cyg_profile_func_enter(void *function, void *call_site)
@@ -223,10 +242,10 @@ HOT bool is_enabled(struct gmon_site *site, enum gmon_counter_kind kind)
 void count_point(struct gmon_site *site)
 {
     if (is_enabled(site, GMON_COUNTER_POINT))
-        enter(GMON_COUNTER_POINT, (struct gmon_event){.key = (uintptr_t)site, .sp = CALLER_SP()});
+        enter_any((uintptr_t)site, 0, CALLER_SP(), 0, GMON_COUNTER_POINT);
 }
 
-void count_begin_block(struct gmon_site *site)
+HOOK void count_begin_block(struct gmon_site *site)
 {
     if (is_enabled(site, GMON_COUNTER_BLOCK))
         enter(GMON_COUNTER_BLOCK,
@@ -235,7 +254,7 @@ void count_begin_block(struct gmon_site *site)
 
 /* Whatever the switch says now, since the block may have begun before it changed. A tail call
  * shows its caller's stack pointer, which must not be taken for an outer block's. */
-void count_end_block(struct gmon_site *site)
+HOOK void count_end_block(struct gmon_site *site)
 {
     leave(GMON_COUNTER_BLOCK, (struct gmon_event){.key = (uintptr_t)site, .sp = CALLER_SP() - 1});
 }

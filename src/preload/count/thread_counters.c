@@ -121,6 +121,7 @@ bool count_session_start_timers(struct count_session *session)
         gmon_stopwatches_init(&state->blocks, session->arena, timebase, low, high);
         for (unsigned level = 0; level < GMON_STOPWATCH_LEVELS; level++)
             state->blocks.levels[level].on_close = passes_end;
+        state->pauses = &storage_pauses->in_ticks;
         state->has_timers = timebase;
     }
     return state->has_timers;

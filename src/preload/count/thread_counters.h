@@ -15,11 +15,18 @@ struct count_state {
     struct gmon_counters counters; /* first, for the mcount stubs */
     bool has_timers;
     bool has_lost_a_call;
+    const uint64_t *pauses; /* the cycle clock's word */
     struct gmon_stopwatches functions;
     struct gmon_stopwatches blocks;
 };
 
 extern THREAD_LOCAL struct count_state *count_state;
+
+static inline struct gmon_stopwatches *count_watches(struct count_state *state,
+                                                     enum gmon_counter_kind kind)
+{
+    return kind == GMON_COUNTER_FUNCTION ? &state->functions : &state->blocks;
+}
 
 /* Holds what the slow paths need: signals blocked, errno saved, and a state to count in. */
 struct count_session {

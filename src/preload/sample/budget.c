@@ -62,8 +62,8 @@ static void set_period(struct pace *pace, uint64_t now, uint64_t period)
 
 SOME_SAMPLES static void try_to_hasten(struct pace *pace, uint64_t now)
 {
-    if (pace->samples < FEWEST_SAMPLES || now - pace->since < (uint64_t)FIRST_PATIENCE_NS
-                                                                  << pace->doublings)
+    if (pace->samples < FEWEST_SAMPLES || excess(now, pace->since) < (uint64_t)FIRST_PATIENCE_NS
+                                                                         << pace->doublings)
         return;
     uint64_t enough = pace->spent / pace->samples * AIMED_PART;
     bool is_worth_it = enough <= settings_period() || enough < pace->period / 8 * 7;
@@ -76,7 +76,7 @@ SOME_SAMPLES static void spend(struct thread *thread, uint64_t now, uint64_t cos
     struct pace *pace = pace_of(thread);
     struct debt *debt = debt_of(thread);
     uint64_t period = budget_period(thread);
-    uint64_t earned = (pace->last_time ? now - pace->last_time : period) / MOST_PART;
+    uint64_t earned = (pace->last_time ? excess(now, pace->last_time) : period) / MOST_PART;
 
     if (earned >= debt->amount)
         *debt = (struct debt){0};

@@ -20,6 +20,7 @@ enum {
     SAMPLES_PER_NAME = 16,
     SAMPLES_PER_CPU_TIME = 64,
     SAMPLES_OF_A_SHORT_PROCESS = 16,
+    LONGEST_UNBROKEN_WORK_NS = 100000, /* for longer, the thread may have been preempted */
 
     /* In periods: the time that may be carried over, and charged ahead of the clock. */
     CARRY = 4,
@@ -143,8 +144,9 @@ static uint64_t work_since(const struct walker *walker, const struct tick *tick,
 
     if (guess)
         return guess;
-    return tick->is_predicted
-               ? quick_clock_now() - tick->time
+    uint64_t elapsed = tick->is_predicted ? quick_clock_now() - tick->time : UINT64_MAX;
+    return elapsed < LONGEST_UNBROKEN_WORK_NS
+               ? elapsed
                : excess(sys_clock(thread_cpu_clock(walker->thread, EXACT_TIME)), start);
 }
 

@@ -177,9 +177,10 @@ const struct index_entry *debug_frames_find(struct memory *memory, uintptr_t pc)
         struct index_entry index;
         uint8_t records[LARGEST_COPY];
     } copy;
-    const struct module *module = modules_find(&finder, memory, pc);
     struct record record;
 
+    modules_doubt(&finder);
+    const struct module *module = modules_find(&finder, memory, pc);
     if (!module)
         return NULL;
     const struct section **section = &sections[module->number];

@@ -7,53 +7,35 @@ static uintptr_t word_at(uintptr_t top, int32_t place)
     return *(const any_word *)(top + (uintptr_t)place);
 }
 
-static uintptr_t change_of_return(uintptr_t top, const struct kept_frame *frame)
+static bool has_same_return(uintptr_t top, const struct kept_frame *frame)
 {
-    return arch_code_address(word_at(top, frame->return_slot)) ^ frame[-1].pc;
+    return arch_code_address(word_at(top, frame->return_slot)) == frame[-1].pc;
 }
 
-/* These two return the first frame whose step would now lead elsewhere, or `end`. */
-static struct kept_frame *check_returns(uintptr_t top, struct kept_frame *first,
-                                        struct kept_frame *end)
+static bool has_same_fp(uintptr_t top, const struct kept_frame *frame)
 {
-    enum { AT_ONCE = 8 };
-    struct kept_frame *frame = first + 1;
+    return !frame->fp_slot || word_at(top, frame->fp_slot) == top + (uintptr_t)frame[-1].fp;
+}
 
-    for (size_t groups = (size_t)(end - frame) / AT_ONCE; groups; groups--, frame += AT_ONCE) {
-        uintptr_t changes = 0;
+/* Outwards, and no further than the first change: a slot beyond it may be in a guard page by now.
+ */
+bool last_stack_is_unchanged(struct last_stack *last)
+{
+    struct kept_frame *frame = last->kept_end - 1;
+    uintptr_t top = last->top;
+
+    if (last->has_fp_slots) {
+        while (frame != last->first && has_same_return(top, frame) && has_same_fp(top, frame))
+            frame--;
+    } else {
 #pragma GCC unroll 8
-        for (size_t i = 0; i < AT_ONCE; i++)
-            changes |= change_of_return(top, frame + i);
-        if (changes)
-            break;
+        for (; frame != last->first; frame--)
+            if (!has_same_return(top, frame))
+                break;
     }
-    while (frame != end && !change_of_return(top, frame))
-        frame++;
-    return frame;
-}
-
-static struct kept_frame *check_frame_pointers(uintptr_t top, struct kept_frame *first,
-                                               struct kept_frame *end)
-{
-    struct kept_frame *frame = first + 1;
-
-    for (; frame != end; frame++)
-        if (frame->fp_slot && word_at(top, frame->fp_slot) != top + (uintptr_t)frame[-1].fp)
-            break;
-    return frame;
-}
-
-void last_stack_check(struct last_stack *last, uintptr_t sp)
-{
-    struct kept_frame *end = last->kept_end;
-
-    while (end > last->first && end[-1].sp < last_stack_place(last, sp))
-        end--;
-    if (end > last->first)
-        end = check_returns(last->top, last->first, end);
-    if (end > last->first && last->has_fp_slots)
-        end = check_frame_pointers(last->top, last->first, end);
-    last->kept_end = end;
+    if (frame != last->first)
+        last->kept_end = frame;
+    return frame == last->first;
 }
 
 static uint32_t find_child(struct gmon_table *table, uint32_t arc, const struct gmon_frame *frame)

@@ -39,8 +39,8 @@ struct last_stack {
     bool has_fp_slots;
 };
 
-/* Drops the frames that are below `sp`, or whose words have changed. */
-void last_stack_check(struct last_stack *last, uintptr_t sp);
+/* For a match. If a word has changed, the frames from there inwards are dropped. */
+bool last_stack_is_unchanged(struct last_stack *last);
 
 static inline int32_t last_stack_place(const struct last_stack *last, uintptr_t address)
 {

@@ -43,7 +43,8 @@ static bool try_to_join(const struct cursor *cursor, const struct kept_frame *fr
     if (walker->depth + depth > walker->most_frames ||
         cursor->hidden + frame->hidden > MOST_HIDDEN_FRAMES ||
         walker->last.module_changes != walker->modules.changes ||
-        (frame->marks && !modules_are_still_loaded(&walker->modules, frame->marks)))
+        (frame->marks && !modules_are_still_loaded(&walker->modules, frame->marks)) ||
+        !last_stack_is_unchanged(&walker->last))
         return false;
     walker->kept_depth = depth;
     walker->kept_arc = frame->arc;

@@ -60,10 +60,8 @@ static void enter_context(struct cursor *cursor, const mcontext_t *context)
     if (is_on_own_stack && !cursor->memory->stack_size) {
         cursor->memory->stack_low = sp;
         cursor->memory->stack_size = thread->stack_high - WORD - sp;
-        if (cursor->memory->stack_size < DEEPEST_KEPT_STACK) {
+        if (cursor->memory->stack_size < DEEPEST_KEPT_STACK)
             cursor->plain_size = thread->stack_high - sp;
-            last_stack_check(&cursor->walker->last, sp);
-        }
     }
 }
 
