@@ -68,7 +68,7 @@ def median_excess(rounds, bare, **measures):
 
 
 def show(measure, ours, peer, ratio=None, most=None):
-    verdict = "" if most is None else f"at most {most:.3g}: {'met' if ratio <= most else 'MISSED'}"
+    verdict = "" if most is None else f"at most {round(most, 3):g}: {'met' if ratio <= most else 'MISSED'}"
     if most is not None and not ratio <= most:
         misses.append(measure)
-    print(f"| {measure} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.3g}'} | {verdict} |", flush=True)
+    print(f"| {measure} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.{3 if ratio < 999 else 5}g}'} | {verdict} |", flush=True)

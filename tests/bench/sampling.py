@@ -108,9 +108,11 @@ def cold_rules():
     Path("large.ii").write_text(run(["g++", "-E", "large.cc"]).stdout)
     command = [run(["g++", "-print-prog-name=cc1plus"]).stdout.strip(), "-quiet", "-O2", "-fpreprocessed", "large.ii"]
 
-    cost = medians(3, ours=lambda: handler_us(command, OURS), gperftools=lambda: handler_us(command, GPERFTOOLS))
-    show("mean handler time in cc1plus, rules mostly cold", f"{cost['ours']:.1f} us",
-         f"gperftools {cost['gperftools']:.1f} us", cost["ours"] / cost["gperftools"], 0.2)
+    cost = medians(3, ours=lambda: handler_us(command, OURS), gperftools=lambda: handler_us(command, GPERFTOOLS),
+                   leaf=lambda: handler_us(command, OURS | {"GMON_DEPTH": "1"}))
+    for what, name, most in (("mean handler time in cc1plus, rules mostly cold", "ours", 0.2),
+                             ("the same, one frame deep", "leaf", None)):
+        show(what, f"{cost[name]:.1f} us", f"gperftools {cost['gperftools']:.1f} us", cost[name] / cost["gperftools"], most)
 
 
 def start_up():

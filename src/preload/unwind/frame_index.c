@@ -14,6 +14,7 @@ enum {
     BLOCK_BITS = 18, /* which leaves room for any module's number */
     REMEMBERED_BLOCKS = 2048,
     MODULE_STRIDE = 421,
+    MOST_PREFETCHED = 512,
 };
 
 struct header {
@@ -48,11 +49,16 @@ struct frame_index frame_index_open(struct memory *memory, const struct loaded_e
     return (struct frame_index){image->unwind_table + sizeof header, is_usual ? header.count : 0};
 }
 
+static _Atomic uint64_t *slot_of(uint32_t number, uint32_t block)
+{
+    return &block_starts[(number * MODULE_STRIDE + block) % REMEMBERED_BLOCKS];
+}
+
 static bool find_block_start(struct memory *memory, const struct entry *entries, uint32_t number,
                              uint32_t block, int32_t *start)
 {
     uint32_t key = (number + 1) << BLOCK_BITS | block;
-    _Atomic uint64_t *slot = &block_starts[(number * MODULE_STRIDE + block) % REMEMBERED_BLOCKS];
+    _Atomic uint64_t *slot = slot_of(number, block);
     uint64_t known = atomic_load_explicit(slot, memory_order_relaxed);
 
     if (known >> 32 != key) {
@@ -77,7 +83,10 @@ uintptr_t frame_index_search(struct memory *memory, struct frame_index index, ui
 
     if (!index.count || index.count / BLOCK >> BLOCK_BITS)
         return 0;
-    for (uint32_t left = (index.count - 1) / BLOCK + 1; left > 1; left -= left / 2) {
+    uint32_t blocks = (index.count - 1) / BLOCK + 1;
+    for (uint32_t i = 0; i < blocks && blocks <= MOST_PREFETCHED; i += ENTRIES_IN_A_LINE)
+        __builtin_prefetch(slot_of(number, i));
+    for (uint32_t left = blocks; left > 1; left -= left / 2) {
         if (!find_block_start(memory, entry, number, block + left / 2, &start))
             return 0;
         block += start <= wanted ? left / 2 : 0;

@@ -1,11 +1,14 @@
 #include "unwind/plain_table.h"
 
+#include "os/placement.h"
 #include "unwind/libunwind_api.h"
 #include "unwind/markers.h"
+#include "unwind/word_cache.h"
 
 #include "os/signal_safe.h"
 
 enum { LONGEST_RECORD = 1 << 16, MOST_REMEMBERED = 4, ENCODING_RELATIVE_4_BYTES = 0x1b };
+enum { COMMON_PART_BITS = 4 };
 
 /* DWARF's DW_CFA_*. The last three have an operand in their low six bits. */
 enum operation {
@@ -57,7 +60,24 @@ struct machine {
     unsigned remembered_count;
 };
 
+/* What a CIE comes to. Those of real compilers fit in these bytes. */
+union common_part {
+    struct {
+        uint8_t code_unit;
+        int8_t data_unit;
+        uint8_t return_register;
+        uint8_t frame_register;
+        uint8_t frame_offset;
+        int8_t saved_return;
+        bool is_plain;
+    };
+    uint64_t bits;
+};
+
 static const struct plain_answer no_answer;
+
+/* A binary has few, but each lies on a page of its own, which would have to be checked. */
+SAMPLE_DATA static struct cached_word common_parts[1 << COMMON_PART_BITS];
 
 static const uint8_t *take(struct reader *reader, uint64_t size)
 {
@@ -216,26 +236,53 @@ static bool is_plain_augmentation(struct reader *reader)
            (start == ('z' | 'P' << 8 | 'L' << 16) && read_fixed(reader, 2) == 'R');
 }
 
-/* A CIE: what several functions' descriptions share. */
-static bool read_common_part(struct memory *memory, uintptr_t address, struct machine *machine)
+static void start_machine(struct machine *machine, union common_part part)
 {
+    machine->code_unit = part.code_unit;
+    machine->data_unit = (uint64_t)part.data_unit;
+    machine->return_register = part.return_register;
+    machine->row = machine->initial =
+        (struct row){part.frame_register, part.frame_offset, part.saved_return, UNSAVED};
+    machine->remembered_count = 0;
+}
+
+/* A CIE: what several functions' descriptions share. */
+SOME_SAMPLES __attribute__((flatten)) static union common_part
+read_common_part(struct memory *memory, uintptr_t address)
+{
+    struct machine machine = {.code_left = UINT64_MAX};
+    const struct row *row = &machine.row;
     struct reader reader;
 
     if (!open_record(memory, address, &reader) || read_fixed(&reader, 4) != 0 ||
         read_fixed(&reader, 1) != 1 || !is_plain_augmentation(&reader))
-        return false;
-    machine->code_unit = read_number(&reader, false);
-    machine->data_unit = read_number(&reader, true);
-    machine->return_register = read_fixed(&reader, 1);
+        return (union common_part){.bits = 0};
+    machine.code_unit = read_number(&reader, false);
+    machine.data_unit = read_number(&reader, true);
+    machine.return_register = read_fixed(&reader, 1);
     take(&reader, read_number(&reader, false) - 1);
-    if (read_fixed(&reader, 1) != ENCODING_RELATIVE_4_BYTES)
-        return false;
-    machine->row = machine->initial = (struct row){0};
-    machine->remembered_count = 0;
-    machine->code_left = UINT64_MAX;
-    bool is_plain = follow_instructions(machine, reader) && machine->code_left == UINT64_MAX;
-    machine->initial = machine->row;
-    return is_plain;
+    bool is_plain = read_fixed(&reader, 1) == ENCODING_RELATIVE_4_BYTES &&
+                    follow_instructions(&machine, reader) && machine.code_left == UINT64_MAX;
+    return (union common_part){
+        {(uint8_t)machine.code_unit, (int8_t)machine.data_unit, (uint8_t)machine.return_register,
+         (uint8_t)row->frame_register, (uint8_t)row->frame_offset, (int8_t)row->saved_return,
+         is_plain && row->saved_fp == UNSAVED &&
+             (machine.code_unit | -machine.data_unit | row->frame_register | row->frame_offset |
+              -(uint64_t)row->saved_return) <= INT8_MAX}};
+}
+
+static union common_part find_common_part(struct memory *memory, const struct module *module,
+                                          uintptr_t address)
+{
+    uint64_t key = (uint64_t)(module->number + 1) << 48 ^ (address - module->image.bias);
+    struct cached_word *entry =
+        &common_parts[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - COMMON_PART_BITS)];
+    union common_part part;
+
+    if (!cached_word_get(entry, key, &part.bits) &&
+        (part = read_common_part(memory, address)).is_plain)
+        cached_word_set(entry, key, part.bits);
+    return part;
 }
 
 static struct plain_answer describe_caller(const struct machine *machine, uintptr_t function_end)
@@ -271,8 +318,12 @@ struct plain_answer plain_table_read(struct memory *memory, const struct module 
     uintptr_t function = (uintptr_t)reader.next;
     function += (uintptr_t)(int32_t)read_fixed(&reader, 4);
     uint32_t size = read_fixed(&reader, 4);
-    if (address - function >= size || !read_common_part(memory, common_part, &machine))
+    if (address - function >= size)
         return no_answer;
+    union common_part part = find_common_part(memory, module, common_part);
+    if (!part.is_plain)
+        return no_answer;
+    start_machine(&machine, part);
     take(&reader, read_number(&reader, false));
     machine.code_left = address - function;
     return follow_instructions(&machine, reader) ? describe_caller(&machine, function + size)

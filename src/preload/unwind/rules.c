@@ -5,22 +5,15 @@
 #include "unwind/code_paths.h"
 #include "unwind/plain_table.h"
 #include "unwind/stepper.h"
-
-#include <stdatomic.h>
+#include "unwind/word_cache.h"
 
 #include "os/signal_safe.h"
 
 enum { SET_BITS = 13, WAYS = 4, WORD = sizeof(uintptr_t) };
 
-/* `check` is the key xor the rule, so that an entry torn by two writers matches no key. */
-struct entry {
-    _Atomic uint64_t check;
-    _Atomic uint64_t rule;
-};
-
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is one word");
 
-static _Alignas(64) struct entry cache[1 << SET_BITS][WAYS];
+static _Alignas(64) struct cached_word cache[1 << SET_BITS][WAYS];
 
 static uint64_t key_of(const struct module *module, uintptr_t address, bool is_caller)
 {
@@ -37,7 +30,7 @@ static uint64_t key_of_generated(const uint8_t *code, bool is_caller)
 }
 
 /* Nearby addresses share a page of the cache, so a small program touches little of it. */
-static struct entry *set_of(uint64_t key)
+static struct cached_word *set_of(uint64_t key)
 {
     enum { NEARBY_BITS = 8, SETS_NEARBY = 32 };
     uint64_t region = (key >> NEARBY_BITS) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SET_BITS);
@@ -47,13 +40,12 @@ static struct entry *set_of(uint64_t key)
 
 static struct rule recall(uint64_t key)
 {
-    struct entry *set = set_of(key);
+    struct cached_word *set = set_of(key);
+    uint64_t bits;
 
-    for (size_t way = 0; way < WAYS; way++) {
-        uint64_t bits = atomic_load_explicit(&set[way].rule, memory_order_relaxed);
-        if ((atomic_load_explicit(&set[way].check, memory_order_relaxed) ^ bits) == key)
+    for (size_t way = 0; way < WAYS; way++)
+        if (cached_word_get(&set[way], key, &bits))
             return (struct rule){.bits = bits};
-    }
     return (struct rule){.kind = RULE_UNKNOWN};
 }
 
@@ -65,16 +57,13 @@ struct rule rules_find(const struct module *module, uintptr_t address, bool is_c
 static void remember(uint64_t key, struct rule rule)
 {
     static atomic_uint evictions;
-    struct entry *set = set_of(key);
-    uint64_t bits = rule.bits;
+    struct cached_word *set = set_of(key);
+    uint64_t held;
     size_t way = 0;
 
-    while (way < WAYS && set[way].rule && (set[way].check ^ set[way].rule) != key)
+    while (way < WAYS && !cached_word_get(&set[way], key, &held) && held)
         way++;
-    if (way == WAYS)
-        way = evictions++ % WAYS;
-    atomic_store_explicit(&set[way].rule, bits, memory_order_relaxed);
-    atomic_store_explicit(&set[way].check, key ^ bits, memory_order_relaxed);
+    cached_word_set(&set[way < WAYS ? way : evictions++ % WAYS], key, rule.bits);
 }
 
 static bool to_words(uintptr_t value, uintptr_t base, unsigned bits, int64_t *words)
