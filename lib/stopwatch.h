@@ -18,10 +18,6 @@ enum {
     GMON_STACK_REACH = 8192,
 };
 
-struct gmon_stopwatch;
-typedef void gmon_call_viewer(struct gmon_stopwatch *watch, struct gmon_open_call *call,
-                              struct gmon_counter *counter);
-
 /* Zeroed but for the first five fields, a stopwatch is idle. It is not reentrant. */
 struct gmon_stopwatch {
     struct gmon_arena *arena;
@@ -29,7 +25,8 @@ struct gmon_stopwatch {
     uintptr_t stack_low; /* the thread's own stack, if known */
     uintptr_t stack_high;
     /* If not null, it is shown each call that ends, once that is off the stack. */
-    gmon_call_viewer *on_close;
+    void (*on_close)(struct gmon_stopwatch *watch, struct gmon_open_call *call,
+                     struct gmon_counter *counter);
 
     uint64_t last_time;
     uint64_t charged; /* in all, with the hooks' cost */

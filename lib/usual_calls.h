@@ -102,9 +102,8 @@ static inline bool gmon_is_usual_exit(const struct gmon_stopwatch *watch,
     return top->parent ? !top->is_recursive || parent->sp > event->sp : !watch->suspended;
 }
 
-/* `on_close` is the stopwatch's own, named again so that it can be inlined. */
-static inline void gmon_exit_usual(struct gmon_stopwatch *watch, uint64_t now,
-                                   gmon_call_viewer *on_close)
+/* Returns the call's time, and leaves `on_close` to the caller. */
+static inline uint64_t gmon_exit_usual(struct gmon_stopwatch *watch, uint64_t now)
 {
     uint8_t *base = watch->arena->base;
     struct gmon_open_call *call = watch->top;
@@ -126,8 +125,7 @@ static inline void gmon_exit_usual(struct gmon_stopwatch *watch, uint64_t now,
     call->next = watch->free_calls;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     watch->free_calls = (uint32_t)((uint8_t *)call - base);
-    if (on_close)
-        on_close(watch, call, counter);
+    return time;
 }
 
 #endif

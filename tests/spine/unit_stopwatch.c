@@ -190,7 +190,7 @@ static struct run run_calls(uint64_t seed, bool takes_usual)
             event.time = time;
             event.sp += odd < 16 ? 63 : 0;
             bool is_usual = takes_usual && gmon_is_usual_exit(watch, &event);
-            is_usual ? gmon_exit_usual(watch, time, NULL) : gmon_stopwatch_exit(watch, &event);
+            is_usual ? (void)gmon_exit_usual(watch, time) : gmon_stopwatch_exit(watch, &event);
             run.usual_hooks += is_usual;
         }
         if (odd == 63)

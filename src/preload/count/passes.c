@@ -83,13 +83,9 @@ __attribute__((noinline)) static void write_pass(struct gmon_stopwatch *watch,
     timeline_add(&pass);
 }
 
-void passes_end(struct gmon_stopwatch *watch, struct gmon_open_call *call,
-                struct gmon_counter *counter)
+void passes_count(struct gmon_stopwatch *watch, struct gmon_open_call *call,
+                  struct gmon_counter *counter, uint64_t ticks)
 {
-    uint64_t ticks = (int64_t)call->time > 0 ? call->time : 0;
-
-    if (!ticks && !call->pass && gmon_observe(&gmon_arena_header(watch->arena)->paused))
-        return;
     struct gmon_lengths *lengths = gmon_lengths_of(watch->arena, counter);
     bool is_slow = lengths && ticks > lengths->least_slow;
     if (lengths)
@@ -97,4 +93,13 @@ void passes_end(struct gmon_stopwatch *watch, struct gmon_open_call *call,
     if (settings.timeline_mib &&
         ((lengths && is_within_pace(watch, lengths)) || is_slow || call->pass))
         write_pass(watch, call, counter, is_slow ? lengths : NULL, ticks);
+}
+
+void passes_end(struct gmon_stopwatch *watch, struct gmon_open_call *call,
+                struct gmon_counter *counter)
+{
+    uint64_t ticks = (int64_t)call->time > 0 ? call->time : 0;
+
+    if (ticks || call->pass || !gmon_observe(&gmon_arena_header(watch->arena)->paused))
+        passes_count(watch, call, counter, ticks);
 }
