@@ -116,10 +116,12 @@ def cold_rules():
 
 
 def start_up():
+    empty = empty_handler()
     time = medians(201, bare=lambda: elapsed(["/bin/true"]), ours=lambda: elapsed(["/bin/true"], OURS),
-                   gperftools=lambda: elapsed(["/bin/true"], GPERFTOOLS))
-    ours, peer = (1000 * (time[name] - time["bare"]) for name in ("ours", "gperftools"))
+                   gperftools=lambda: elapsed(["/bin/true"], GPERFTOOLS), empty=lambda: elapsed(["/bin/true"], empty))
+    ours, peer, least = (1000 * (time[name] - time["bare"]) for name in ("ours", "gperftools", "empty"))
     show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"gperftools {peer:.2f} ms", ours / peer, 0.08)
+    show("start-up and exit added to /bin/true", f"{ours:.2f} ms", f"empty handler {least:.2f} ms", ours / least)
 
 
 def lateness_of_record(command):
