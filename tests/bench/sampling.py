@@ -55,6 +55,8 @@ def show_stolen(what, command, peers):
     for label, _, most in peers:
         show(f"time taken from the host, {what}", f"{lost['ours']:.0f} us/s", f"{label} {lost[label]:.0f} us/s",
              lost["ours"] / lost[label] if min(lost["ours"], lost[label]) > 0 else math.nan, most)
+    own = medians(15, ours=lambda: handler_us(command, OURS), empty=lambda: handler_us(command, empty_handler()))
+    show("the handler's own time there", f"{own['ours']:.1f} us", f"empty handler {own['empty']:.1f} us")
 
 
 def stolen_time():

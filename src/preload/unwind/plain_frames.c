@@ -35,6 +35,7 @@ bool plain_frames_follow_first(struct cursor *cursor, struct gmon_arena *arena)
     return true;
 }
 
+/* The words come before the modules: another thread may be unloading one that we have left. */
 static bool try_to_join(const struct cursor *cursor, const struct kept_frame *frame)
 {
     struct walker *walker = cursor->walker;
@@ -43,8 +44,8 @@ static bool try_to_join(const struct cursor *cursor, const struct kept_frame *fr
     if (walker->depth + depth > walker->most_frames ||
         cursor->hidden + frame->hidden > MOST_HIDDEN_FRAMES ||
         walker->last.module_changes != walker->modules.changes ||
-        (frame->marks && !modules_are_still_loaded(&walker->modules, frame->marks)) ||
-        !last_stack_is_unchanged(&walker->last))
+        !last_stack_is_unchanged(&walker->last) ||
+        (frame->marks && !modules_are_still_loaded(&walker->modules, frame->marks)))
         return false;
     walker->kept_depth = depth;
     walker->kept_arc = frame->arc;
