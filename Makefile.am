@@ -1,6 +1,7 @@
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/include -iquote $(srcdir)/lib
-AM_CFLAGS = -std=gnu11 $(WARNINGS)
+AM_CFLAGS = -std=gnu11 $(WARNINGS) $(BRANCH_CFLAGS)
+AM_CCASFLAGS = $(BRANCH_CFLAGS)
 
 ARFLAGS = cr
 
@@ -80,6 +81,7 @@ noinst_LIBRARIES += libcommon.a
 libcommon_a_SOURCES = \
 	src/common/elf_identity.c \
 	src/common/elf_identity.h \
+	src/common/older_glib.h \
 	src/common/script.c \
 	src/common/script.h
 libcommon_a_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden
@@ -131,9 +133,18 @@ check-slow: chosen_tests = $(slow_tests)
 check-all check-install check-ports check-qemu check-slow:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(chosen_tests)'
 
+# From a copy, since these sources may be configured in place.
+portable_name = $(PACKAGE)-$(VERSION)-$(host_cpu)
+.PHONY: portable
+portable:
+	$(MKDIR_P) portable
+	$(MAKE) -s distdir distdir=portable/source
+	+portable/source/tools/build-portable portable $(portable_name)
+	@echo "made portable/$(portable_name).tar.gz"
+
 # What the tests build for themselves, and keep between runs.
 clean-local:
-	rm -rf aarch64 spu-toolchain
+	rm -rf aarch64 portable spu-toolchain
 	rm -f $(other_tests:.py=.log) $(other_tests:.py=.trs)
 include docs/local.am
 endif

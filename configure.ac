@@ -43,8 +43,21 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_CHECK_TOOL([NM], [nm])
 
-dnl NEED(WHAT, DEBIAN-PACKAGE)
-AC_DEFUN([NEED], [AC_MSG_ERROR([$1 is missing. On Debian or Ubuntu: apt-get install $2])])
+dnl NEED(WHAT, DEBIAN-PACKAGE, FEDORA-PACKAGE)
+AC_DEFUN([NEED], [AC_MSG_ERROR([$1 is missing.
+  On Debian or Ubuntu: apt-get install $2
+  On RHEL, Rocky, Alma, Amazon Linux or Fedora: dnf install $3])])
+
+dnl FIRST_FLAG(VARIABLE, FLAGS...) sets it to the first with which a program links.
+AC_DEFUN([FIRST_FLAG], [
+  given_cflags=$CFLAGS
+  for flag in $2; do
+    AC_MSG_CHECKING([whether $CC takes $flag])
+    CFLAGS="$given_cflags $flag"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_MSG_RESULT([yes]); $1=$flag; break], [AC_MSG_RESULT([no])])
+  done
+  CFLAGS=$given_cflags
+  AC_SUBST([$1])])
 
 AC_ARG_ENABLE([gmonprof],
   [AS_HELP_STRING([--disable-gmonprof], [build the library alone, as for another machine])],
@@ -56,36 +69,40 @@ AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 dnl Not AS_IF, which would run these checks' prerequisites for a port too. They need a C library.
 if test "$with_port" = no; then
   AS_CASE([$host],
-    [x86_64-*-linux-gnu | aarch64-*-linux-gnu], [],
+    [x86_64-*-linux-gnu], [branch_protection=-fcf-protection],
+    [aarch64-*-linux-gnu], [branch_protection=-mbranch-protection=standard],
     [AC_MSG_ERROR([libgmonpreload runs on x86-64 and aarch64 Linux with glibc, not on $host; see --with-port])])
-  AC_CHECK_FUNC([_dl_find_object], [], [AC_MSG_ERROR([glibc 2.35 or later is needed])])
-  AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev])])
+  AC_CHECK_HEADER([threads.h], [], [AC_MSG_ERROR([glibc 2.28 or later is needed])])
+  AC_CHECK_HEADER([libunwind.h], [], [NEED([libunwind], [libunwind-dev], [libunwind-devel])])
   AC_CHECK_DECL([UNW_VERSION_MINOR], [],
-    [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev])], [#include <libunwind.h>])
+    [NEED([libunwind (the libunwind.h here is LLVM's)], [libunwind-dev], [libunwind-devel])],
+    [#include <libunwind.h>])
+
+  dnl These were apart from libc before 2.34.
+  AC_CHECK_FUNC([pthread_key_create], [], [AC_SUBST([LIBC_PARTS], ['-ldl -lpthread'])])
 
   dnl A sample passes through many files, and takes twice the instructions if none is inlined.
-  AC_MSG_CHECKING([for link-time optimization])
-  given_cflags=$CFLAGS
-  CFLAGS="$CFLAGS -flto=auto"
-  AC_LINK_IFELSE([AC_LANG_PROGRAM()], [AC_SUBST([LTO_CFLAGS], [-flto=auto])])
-  CFLAGS=$given_cflags
-  AC_MSG_RESULT([${LTO_CFLAGS:-no}])
+  FIRST_FLAG([LTO_CFLAGS], [-flto=auto -flto])
+
+  dnl One library without CET's or BTI's note can switch that off for its whole process.
+  FIRST_FLAG([BRANCH_CFLAGS], [$branch_protection])
 fi
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 PKG_PROG_PKG_CONFIG
 AS_IF([test "$enable_gmonprof" = yes], [
-  AS_IF([test -z "$PKG_CONFIG"], [NEED([pkg-config], [pkg-config])])
-  PKG_CHECK_MODULES([LIBELF], [libelf], [], [NEED([libelf], [libelf-dev])])
-  PKG_CHECK_MODULES([LIBDW], [libdw >= 0.178], [], [NEED([libdw], [libdw-dev])])
-  PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68], [], [NEED([GLib 2.68], [libglib2.0-dev])])
-  PKG_CHECK_MODULES([JSON], [json-c >= 0.15], [], [NEED([json-c 0.15], [libjson-c-dev])])
-  PKG_CHECK_MODULES([CURSES], [ncursesw], [], [NEED([ncurses], [libncurses-dev])])
-  PKG_CHECK_MODULES([ZLIB], [zlib], [], [NEED([zlib], [zlib1g-dev])])
-  AC_CHECK_HEADER([libiberty/demangle.h], [], [NEED([libiberty], [libiberty-dev])])
-  AC_CHECK_LIB([iberty], [cplus_demangle], [:], [NEED([libiberty], [libiberty-dev])])
+  AS_IF([test -z "$PKG_CONFIG"], [NEED([pkg-config], [pkg-config], [pkgconf-pkg-config])])
+  PKG_CHECK_MODULES([LIBELF], [libelf], [], [NEED([libelf], [libelf-dev], [elfutils-libelf-devel])])
+  PKG_CHECK_MODULES([LIBDW], [libdw >= 0.176], [], [NEED([libdw], [libdw-dev], [elfutils-devel])])
+  PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.56], [], [NEED([GLib], [libglib2.0-dev], [glib2-devel])])
+  PKG_CHECK_MODULES([JSON], [json-c >= 0.13], [], [NEED([json-c], [libjson-c-dev], [json-c-devel])])
+  PKG_CHECK_MODULES([CURSES], [ncursesw], [], [NEED([ncurses], [libncurses-dev], [ncurses-devel])])
+  PKG_CHECK_MODULES([ZLIB], [zlib], [], [NEED([zlib], [zlib1g-dev], [zlib-devel])])
+  AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [has_demangle=yes; break])
+  AC_CHECK_LIB([iberty], [cplus_demangle], [:], [has_demangle=no])
+  AS_IF([test "$has_demangle" != yes], [NEED([libiberty], [libiberty-dev], [binutils-devel])])
   PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
-    [AC_MSG_WARN([make check needs the check library. On Debian or Ubuntu: apt-get install check])])
+    [AC_MSG_WARN([make check needs the check library. Install it with apt-get install check, or dnf install check-devel])])
 ])
 AM_CONDITIONAL([WITH_GMONPROF], [test "$enable_gmonprof" = yes])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

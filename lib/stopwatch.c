@@ -84,7 +84,7 @@ static uint64_t distance(const struct gmon_open_call *top, uintptr_t sp)
 static inline bool is_near(const struct gmon_stopwatch *watch, const struct gmon_open_call *top,
                            uintptr_t sp, bool is_switch)
 {
-    return distance(top, sp) < (is_switch ? SWITCH_REACH : GMON_STACK_REACH) ||
+    return distance(top, sp) < (is_switch ? SWITCH_REACH : GMON_FRAME_REACH) ||
            (!is_switch && is_on_own_stack(watch, top->sp) && is_on_own_stack(watch, sp));
 }
 

@@ -15,7 +15,7 @@ enum {
     /* Deeper than this, only a function that is not yet on the stack is timed by itself. */
     GMON_DEEPEST_RECURSION = 512,
     /* Off the thread's own stack, frames further apart than this are on different stacks. */
-    GMON_STACK_REACH = 8192,
+    GMON_FRAME_REACH = 8192,
 };
 
 /* Zeroed but for the first five fields, a stopwatch is idle. It is not reentrant. */

@@ -32,7 +32,7 @@ static inline bool gmon_is_usual_entry(const struct gmon_stopwatch *watch,
         return false;
     if (!top)
         return !watch->suspended && !counter->open_calls;
-    if (top->untimed_callees || top->sp - event->sp >= GMON_STACK_REACH)
+    if (top->untimed_callees || top->sp - event->sp >= GMON_FRAME_REACH)
         return false;
     if (counter->open_calls && (gmon_arena_at(watch->arena, top->counter) != counter ||
                                 top->depth >= GMON_DEEPEST_RECURSION))
@@ -96,7 +96,7 @@ static inline bool gmon_is_usual_exit(const struct gmon_stopwatch *watch,
     const struct gmon_open_call *top = watch->top;
 
     if (!top || top->key != event->key || top->untimed_callees ||
-        event->sp - top->sp + GMON_STACK_REACH / 2 >= GMON_STACK_REACH)
+        event->sp - top->sp + GMON_FRAME_REACH / 2 >= GMON_FRAME_REACH)
         return false;
     const struct gmon_open_call *parent = gmon_arena_at(watch->arena, top->parent);
     return top->parent ? !top->is_recursive || parent->sp > event->sp : !watch->suspended;

@@ -12,16 +12,8 @@
 
 enum { SMALLEST_PAGE = 4096 };
 
-int qemu_plugin_version = 1;
-
 /* A machine's processors translate side by side. */
 static GMutex translation_lock;
-
-__attribute__((constructor)) static void choose_version(void)
-{
-    if (qemu_plugin_num_vcpus)
-        qemu_plugin_version = 2;
-}
 
 /* The first process has a recording even if it ends before its first burst. */
 static void begin(const struct qemu_block *block)
@@ -36,11 +28,10 @@ static void begin(const struct qemu_block *block)
         store_open();
 }
 
-static void on_translation(uint64_t plugin, struct qemu_block *block)
+static void on_translation(struct qemu_block *block)
 {
     static bool has_begun;
 
-    (void)plugin;
     if (!qemu_plugin_tb_n_insns(block))
         return;
     g_mutex_lock(&translation_lock);
@@ -54,32 +45,54 @@ static void on_translation(uint64_t plugin, struct qemu_block *block)
     g_mutex_unlock(&translation_lock);
 }
 
-static void on_call(uint64_t plugin, unsigned cpu, int64_t number, uint64_t first, uint64_t second,
-                    uint64_t third, uint64_t fourth, uint64_t fifth, uint64_t sixth,
-                    uint64_t seventh, uint64_t eighth)
+static void on_call(unsigned cpu, int64_t number, uint64_t first, uint64_t second, uint64_t third,
+                    uint64_t fourth)
 {
-    (void)plugin, (void)cpu, (void)fifth, (void)sixth, (void)seventh, (void)eighth;
+    (void)cpu;
     bursts_settle();
     if (guest.program && exec_is_call(number))
         exec_follow(number, (const guint64[]){first, second, third, fourth});
 }
 
 /* Each call that maps something returns a page's address, whatever its number on this machine. */
-static void on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
+static void on_return(unsigned cpu, int64_t number, int64_t result)
 {
-    (void)plugin, (void)cpu;
+    (void)cpu;
     if (result && result % SMALLEST_PAGE == 0)
         code_map_expire();
     if (guest.program && exec_is_call(number))
         store_resume();
 }
 
-static void on_end(uint64_t plugin, void *data)
+static void on_end(void)
 {
-    (void)plugin, (void)data;
     bursts_conclude();
     store_finish();
 }
+
+static void on_translation_with_id(uint64_t plugin, struct qemu_block *block)
+{
+    (void)plugin;
+    on_translation(block);
+}
+
+static void on_call_with_id(uint64_t plugin, unsigned cpu, int64_t number, uint64_t first,
+                            uint64_t second, uint64_t third, uint64_t fourth)
+{
+    (void)plugin;
+    on_call(cpu, number, first, second, third, fourth);
+}
+
+static void on_return_with_id(uint64_t plugin, unsigned cpu, int64_t number, int64_t result)
+{
+    (void)plugin;
+    on_return(cpu, number, result);
+}
+
+/* Each takes only the first of the arguments that it is given. */
+#define CALLBACK(info, name)                                                                       \
+    ((info)->current_version < QEMU_VERSION_WITHOUT_IDS ? (qemu_callback *)name##_with_id          \
+                                                        : (qemu_callback *)(name))
 
 /* QEMU sees to it that no thread is translating. */
 static void before_fork(void)
@@ -116,11 +129,11 @@ int qemu_plugin_install(uint64_t plugin, const struct qemu_info *info, int count
         complain("an ELF file is named only for a qemu-system command");
     if (info->is_system ? !guest.program : settings.firmware || settings.guests)
         return -EINVAL;
-    qemu_plugin_register_vcpu_tb_trans_cb(plugin, on_translation);
+    qemu_plugin_register_vcpu_tb_trans_cb(plugin, CALLBACK(info, on_translation), NULL);
     qemu_plugin_register_atexit_cb(plugin, on_end, NULL);
     if (!info->is_system) {
-        qemu_plugin_register_vcpu_syscall_cb(plugin, on_call);
-        qemu_plugin_register_vcpu_syscall_ret_cb(plugin, on_return);
+        qemu_plugin_register_vcpu_syscall_cb(plugin, CALLBACK(info, on_call), NULL);
+        qemu_plugin_register_vcpu_syscall_ret_cb(plugin, CALLBACK(info, on_return), NULL);
         pthread_atfork(before_fork, in_parent, in_child);
     }
     return 0;

@@ -1,6 +1,6 @@
-/* The part of QEMU's plugin interface that is the same from 7.2 to 10. Debian ships no header.
+/* The part of QEMU's plugin interface that we use, from 7.2 to 11.1. Debian ships no header.
  *
- * Callers: plugin.c and blocks.c.
+ * Callers: plugin.c, version.c and blocks.c.
  * Context: qemu_plugin_install and QEMU's callbacks.
  * Holding: nothing. */
 #ifndef GMONQEMU_PLUGIN_API_H
@@ -22,20 +22,19 @@ struct qemu_instruction;
 
 enum { QEMU_USES_NO_REGISTERS = 0 };
 
-typedef void qemu_on_translation(uint64_t plugin, struct qemu_block *block);
-typedef void qemu_on_execution(unsigned cpu, void *data);
-typedef void qemu_on_call(uint64_t plugin, unsigned cpu, int64_t number, uint64_t first,
-                          uint64_t second, uint64_t third, uint64_t fourth, uint64_t fifth,
-                          uint64_t sixth, uint64_t seventh, uint64_t eighth);
-typedef void qemu_on_return(uint64_t plugin, unsigned cpu, int64_t number, int64_t result);
-typedef void qemu_on_exit(uint64_t plugin, void *data);
+/* From this version on, a callback has no first argument for the plugin. It has a last one for
+ * data instead, which the calls that register it take too. Older ones ignore that. */
+enum { QEMU_VERSION_WITHOUT_IDS = 7 };
 
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, qemu_on_translation *callback);
+typedef void qemu_callback(void);
+typedef void qemu_on_execution(unsigned cpu, void *data);
+
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, qemu_callback *callback, void *data);
+void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin, qemu_callback *callback, void *data);
+void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t plugin, qemu_callback *callback, void *data);
+void qemu_plugin_register_atexit_cb(uint64_t plugin, qemu_callback *callback, void *data);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_on_execution *callback,
                                           int flags, void *data);
-void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin, qemu_on_call *callback);
-void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t plugin, qemu_on_return *callback);
-void qemu_plugin_register_atexit_cb(uint64_t plugin, qemu_on_exit *callback, void *data);
 
 size_t qemu_plugin_tb_n_insns(const struct qemu_block *block);
 struct qemu_instruction *qemu_plugin_tb_get_insn(const struct qemu_block *block, size_t index);
@@ -46,8 +45,9 @@ size_t qemu_plugin_insn_size(const struct qemu_instruction *instruction);
 /* In user mode, once the guest runs. To free. */
 char *qemu_plugin_path_to_binary(void);
 
-/* It came with version 2, which is the oldest that such a QEMU takes. */
+/* These came with versions 2 and 6. */
 __attribute__((weak)) int qemu_plugin_num_vcpus(void);
+__attribute__((weak)) void qemu_plugin_set_pc(uint64_t address);
 
 /* What QEMU looks for. */
 __attribute__((visibility("default"))) extern int qemu_plugin_version;

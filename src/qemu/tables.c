@@ -2,6 +2,7 @@
 
 #include "counters.h"
 #include "guest.h"
+#include "os/system_calls.h"
 #include "store.h"
 
 #include <sys/prctl.h>
@@ -61,7 +62,7 @@ struct tables *tables_acquire(void)
     pthread_mutex_lock(&store_lock);
     struct tables *tables =
         spares
-            ?: create(arena, threads_seen++ < MOST_THREADS_APART ? (guint32)gettid() : 0,
+            ?: create(arena, threads_seen++ < MOST_THREADS_APART ? (guint32)SYS(gettid, 0) : 0,
                       "[other threads]");
     spares = tables->next_spare;
     tables->next_spare = NULL;

@@ -71,4 +71,5 @@ def show(measure, ours, peer, ratio=None, most=None):
     verdict = "" if most is None else f"at most {round(most, 3):g}: {'met' if ratio <= most else 'MISSED'}"
     if most is not None and not ratio <= most:
         misses.append(measure)
-    print(f"| {measure} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.{3 if ratio < 999 else 5}g}'} | {verdict} |", flush=True)
+    figure = "" if ratio is None else f"{ratio:.3g}" if ratio < 999 else f"{ratio:.0f}"
+    print(f"| {measure} | {ours} | {peer} | {figure} | {verdict} |", flush=True)

@@ -9,14 +9,17 @@
 
 #define CALL_SITE(number)                                                                          \
     case number:                                                                                   \
-        (frames % FRAMES_IN_A_LIBRARY ? SELF : NEXT)(frames - 1, path, innermost);                 \
+        callee(frames - 1, path, innermost);                                                       \
         __asm__ volatile("" ::"i"(number));                                                        \
         break;
 
 enum { FRAMES_IN_A_LIBRARY = 10 };
 
-__attribute__((noipa)) void SELF(int frames, int path, void (*innermost)(void))
+void SELF(int frames, int path, void (*innermost)(void))
 {
+    chain_link *const callees[] = {NEXT, SELF};
+    chain_link *volatile callee = callees[frames % FRAMES_IN_A_LIBRARY != 0];
+
     switch (frames == 1 ? PATHS : (path + frames) % PATHS) {
         CALL_SITE(0)
         CALL_SITE(1)

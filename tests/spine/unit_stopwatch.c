@@ -143,7 +143,8 @@ static uint64_t hash_books(uint64_t hash)
         watch->suspended,  watch->cost_carried,
         watch->free_calls, watch->top ? (uintptr_t)((uint8_t *)watch->top - f->arena.base) : 0};
 
-    hash = gmon_hash(hash, state, sizeof state);
+    for (size_t i = 0; i < sizeof state / sizeof *state; i++)
+        hash = hash * 31 + state[i];
     for (uintptr_t key = 1; key <= KEYS; key++)
         hash = gmon_hash(hash, counter_of(key), sizeof(struct gmon_counter));
     return watch->top ? gmon_hash(hash, watch->top, sizeof *watch->top) : hash;

@@ -17,11 +17,27 @@ struct texts {
     char *state;
 };
 
+/* Each CLI_HEADING begins a group of its own in --help. */
+static void add_options(GOptionContext *context, const GOptionEntry *entry)
+{
+    for (GOptionGroup *group = NULL; entry->long_name; entry++) {
+        bool is_heading = !entry->long_name[0];
+        if (is_heading || !group) {
+            const char *heading = is_heading ? entry->description : "Options:";
+            g_option_context_add_group(
+                context, group = g_option_group_new(heading, heading, "", NULL, NULL));
+        }
+        if (!is_heading)
+            g_option_group_add_entries(group, (const GOptionEntry[]){*entry, {0}});
+    }
+}
+
 static void add_load_options(GOptionContext *context, struct load_options *load,
                              struct texts *texts)
 {
     struct filters *filters = &load->filters;
     const GOptionEntry entries[] = {
+        CLI_HEADING("Which samples:"),
         {"process", 0, 0, G_OPTION_ARG_FILENAME, &filters->process,
          "Keep one pid, 'rank N', or programs or else commands that match", "WHICH"},
         {"thread", 0, 0, G_OPTION_ARG_FILENAME, &filters->thread,
@@ -32,12 +48,16 @@ static void add_load_options(GOptionContext *context, struct load_options *load,
          "Keep stacks with a function that matches", "PATTERN"},
         {"ignore", 0, 0, G_OPTION_ARG_FILENAME, &filters->ignore,
          "Drop stacks with a function that matches", "PATTERN"},
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &texts->state,
+         "Keep one side of a wall-clock profile: running or waiting", "STATE"},
+        CLI_HEADING("Which frames:"),
         {"hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &filters->hiding.hidden,
          "Give the time of functions that match to their callers; may be repeated", "PATTERN"},
         {"show", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &filters->hiding.shown,
          "Hide all but the functions that match; may be repeated", "PATTERN"},
         {"own", 0, 0, G_OPTION_ARG_NONE, &filters->hiding.keeps_only_own,
          "Hide system libraries, and code from system headers", NULL},
+        CLI_HEADING("Which part of the run:"),
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &texts->from,
          "Keep what came after TIME from the start: 1.5, 1.5s or 1500ms", "TIME"},
         {"to", 0, 0, G_OPTION_ARG_FILENAME, &texts->to, "Keep what came before TIME", "TIME"},
@@ -45,8 +65,7 @@ static void add_load_options(GOptionContext *context, struct load_options *load,
          "Keep the samples taken inside that GMON_BLOCK", "NAME"},
         {"slower-than", 0, 0, G_OPTION_ARG_FILENAME, &texts->slower_than,
          "With --block, keep only the passes that took longer", "TIME"},
-        {"state", 0, 0, G_OPTION_ARG_FILENAME, &texts->state,
-         "Keep one side of a wall-clock profile: running or waiting", "STATE"},
+        CLI_HEADING("Binaries and names:"),
         {"exe", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.program,
          "The program that ran; a gmon.out needs it", "FILE"},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &load->symbols.sysroot,
@@ -58,7 +77,7 @@ static void add_load_options(GOptionContext *context, struct load_options *load,
         {0},
     };
 
-    g_option_context_add_main_entries(context, entries, NULL);
+    add_options(context, entries);
 }
 
 bool cli_parse_time(const char *option, const char *text, guint64 *time, GError **error)
@@ -93,7 +112,7 @@ static bool read_texts(const struct texts *texts, struct filters *filters, GErro
 static void exit_with_help(GOptionContext *context)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *help = g_option_context_get_help(context, true, NULL);
+    g_autofree char *help = g_option_context_get_help(context, false, NULL);
 
     printf("%s\n", g_strchomp(help));
     if (!output_flush_stdout(&error))
@@ -111,17 +130,19 @@ char **cli_parse(const struct command *command, char **arguments, const GOptionE
     gboolean wants_help = false;
     struct texts texts = {0};
     const GOptionEntry help[] = {
-        {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL}, {0}};
+        CLI_HEADING("Help:"),
+        {"help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, "Show this help", NULL},
+        {0}};
 
     g_set_prgname(name);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);
     g_option_context_set_strict_posix(context, stops_early);
-    g_option_context_add_main_entries(context, entries, NULL);
+    add_options(context, entries);
     if (load)
         add_load_options(context, load, &texts);
     g_option_context_set_help_enabled(context, false);
-    g_option_context_add_main_entries(context, help, NULL);
+    add_options(context, help);
     if (!g_option_context_parse_strv(context, &rest, error)) {
         g_prefix_error(error, "see '%s --help': ", name);
         return NULL;

@@ -47,6 +47,7 @@ struct profile *cli_load(char *const *paths, const struct load_options *options,
 void cli_warn(const struct profile *profile, guint first);
 
 /* clang-format off */
+#define CLI_HEADING(text) {"", 0, 0, G_OPTION_ARG_NONE, NULL, text, NULL}
 #define CLI_JSON_OPTION(flag) {"json", 0, 0, G_OPTION_ARG_NONE, flag, "Write JSON, for scripts", NULL}
 #define CLI_IDLE_OPTION(load) \
     {"idle", 0, 0, G_OPTION_ARG_NONE, &(load).shows_idle_threads, "Show the threads that only idle too", NULL}

@@ -19,11 +19,13 @@ struct gate {
 /* clang-format off */
 #define GATE_DEFAULTS {.limit = -1, .load.filters.may_keep_nothing = true}
 #define GATE_OPTIONS(gate) \
+    CLI_HEADING("The verdict:"), \
     {"fail-above", 0, 0, G_OPTION_ARG_FILENAME, &(gate).threshold_text, \
      "Exit with 1 if the total or a function grew by more than this much of the old total, " \
      "or with 2 if that cannot be judged", "PERCENT"}, \
     {"ignore-failure", 0, 0, G_OPTION_ARG_NONE, &(gate).ignores_failure, \
      "Judge even a command that failed", NULL}, \
+    CLI_HEADING("Output:"), \
     {"format", 0, 0, G_OPTION_ARG_FILENAME, &(gate).format_text, \
      "text, json, or markdown for a pull request", "FORMAT"}, \
     CLI_SHORT_NAMES_OPTION, \

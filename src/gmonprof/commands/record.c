@@ -27,18 +27,19 @@ static const GOptionEntry entries[] = {
     {"clock", 0, 0, G_OPTION_ARG_FILENAME, &options.clock, GMON_CLOCK_SUMMARY, "CLOCK"},
     {"runs", 0, 0, G_OPTION_ARG_FILENAME, &options.runs,
      "Run it N times, so that diff can tell a change from noise", "N"},
+    CLI_HEADING("Under an emulator:"),
     {"qemu", 0, 0, G_OPTION_ARG_NONE, &options.uses_qemu,
      "Count instructions under an emulator: for foreign or static programs", NULL},
     {"period", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.period,
-     "With --qemu, blocks from one burst to the next (default " G_STRINGIFY(
+     "Blocks from one burst to the next (default " G_STRINGIFY(
          GMON_DEFAULT_PERIOD) "); 1 counts them all",
      "N"},
     {"burst", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.burst,
-     "With --qemu, blocks in a burst (default " G_STRINGIFY(GMON_DEFAULT_BURST) ")", "N"},
+     "Blocks in a burst (default " G_STRINGIFY(GMON_DEFAULT_BURST) ")", "N"},
     {"elf", 0, 0, G_OPTION_ARG_FILENAME, &options.emulation.firmware,
-     "With --qemu and a qemu-system command, the firmware (default: its -kernel)", "FILE"},
+     "With a qemu-system command, the firmware (default: its -kernel)", "FILE"},
     {"guest", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.emulation.guests,
-     "With those, a program or library that the system runs, or a folder of them; may be repeated",
+     "With one, a program or library that the system runs, or a folder of them; may be repeated",
      "PATH"},
     {0},
 };

@@ -45,6 +45,7 @@ static const GOptionEntry entries[] = {
     {"slice", 0, 0, G_OPTION_ARG_FILENAME, &options.slice, "The length of a row of --by time",
      "TIME"},
     CLI_IDLE_OPTION(options.load),
+    CLI_HEADING("Output:"),
     CLI_SHORT_NAMES_OPTION,
     CLI_LIMIT_OPTION(&options.limit),
     CLI_JSON_OPTION(&options.as_json),

@@ -148,7 +148,7 @@ static void write_passes(const struct track *track, const struct pass *passes, g
                                 passes[i].time};
         guint64 middle = all[i].start + (all[i].end - all[i].start) / 2;
         while (open->len && ((struct slice *)open->pdata[open->len - 1])->start >= middle) {
-            const struct slice *later = g_ptr_array_steal_index(open, open->len - 1);
+            const struct slice *later = g_ptr_array_remove_index(open, open->len - 1);
             all[i].end = MAX(MIN(all[i].end, later->start), all[i].start);
         }
         for (guint k = 0; k < open->len; k++)

@@ -228,7 +228,7 @@ static bool add_directory(GPtrArray *paths, const char *directory, GPtrArray *un
     if (paths->len)
         return true;
     if (files->len) {
-        g_propagate_error(error, g_ptr_array_steal_index(unreadable, unreadable->len - 1));
+        g_propagate_error(error, g_error_copy(unreadable->pdata[unreadable->len - 1]));
         return false;
     }
     g_autofree char *output = g_build_filename(directory, GMON_OUTPUT_NAME, NULL);

@@ -45,7 +45,8 @@ static GPtrArray *find_files(struct profile *profile, char *const *paths, GError
         GPtrArray *found = files_for_path(*paths, unreadable, error);
         if (!found)
             return NULL;
-        g_ptr_array_extend_and_steal(files, found);
+        g_ptr_array_extend(files, found, NULL, NULL);
+        g_free(g_ptr_array_free(found, false));
     }
     for (guint i = 0; i < unreadable->len; i++)
         profile_warn(profile, "%s; leaving it out",

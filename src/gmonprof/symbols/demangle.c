@@ -1,7 +1,11 @@
 #include "symbols/demangle.h"
 
 #include <glib.h>
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 #include <setjmp.h>
 #include <signal.h>
 #include <string.h>

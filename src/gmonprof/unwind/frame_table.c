@@ -115,13 +115,13 @@ static bool run_on_register(struct runner *runner, guint8 operation)
         return true;
     case DW_CFA_register:
         read_number(runner, false);
-        G_GNUC_FALLTHROUGH;
+        __attribute__((fallthrough));
     case DW_CFA_undefined:
         place(runner, number, NOWHERE, 0);
         return true;
     case DW_CFA_def_cfa:
         runner->rule.size = (gint32)read_number(runner, false);
-        G_GNUC_FALLTHROUGH;
+        __attribute__((fallthrough));
     case DW_CFA_def_cfa_register:
         set_base(runner, number);
         return true;

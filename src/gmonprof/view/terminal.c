@@ -28,6 +28,9 @@ bool terminal_open(GError **error)
         return FAIL(error, "view needs a terminal; gmonprof report writes to a file or a pipe");
     if (strcmp(nl_langinfo(CODESET), "UTF-8") != 0) /* as all the reports are */
         setlocale(LC_CTYPE, "C.UTF-8");
+#ifdef TERMINFO_FOLDERS /* for an ncurses that was built for another prefix */
+    g_setenv("TERMINFO_DIRS", TERMINFO_FOLDERS, false);
+#endif
     session = newterm(NULL, stdout, stdin);
     if (!session || !tigetstr("cup")) {
         terminal_close();

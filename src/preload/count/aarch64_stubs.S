@@ -14,6 +14,7 @@
 _mcount:
 mcount:
 	.cfi_startproc
+	hint	34	/* bti c */
 	adrp	x9, count_hooks_are_ready
 	ldrb	w9, [x9, :lo12:count_hooks_are_ready]
 	cbz	w9, 2f
@@ -130,5 +131,14 @@ arch_jump_target:
 	ret
 	.cfi_endproc
 	.size	arch_jump_target, . - arch_jump_target
+
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+/* GNU_PROPERTY_AARCH64_FEATURE_1_AND with BTI and PAC. The linker drops what one object lacks. */
+	.section .note.gnu.property, "a"
+	.p2align 3
+	.word	4, 16, 5
+	.asciz	"GNU"
+	.word	0xc0000000, 4, 3, 0
+#endif
 
 	.section .note.GNU-stack, "", %progbits

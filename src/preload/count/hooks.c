@@ -43,8 +43,9 @@ static function_hook unless_libcs(void *hook)
     struct loaded_elf owner;
     struct loaded_elf libc;
 
-    return loaded_elf_find((uintptr_t)hook, &owner) &&
-                   loaded_elf_find((uintptr_t)getauxval, &libc) && owner.link_map != libc.link_map
+    return loaded_elf_find(&(struct memory){0}, (uintptr_t)hook, &owner) &&
+                   loaded_elf_find(&(struct memory){0}, (uintptr_t)getauxval, &libc) &&
+                   owner.link_map != libc.link_map
                ? (function_hook)hook
                : NULL;
 }

@@ -18,15 +18,11 @@ struct state_chunk {
 THREAD_LOCAL struct count_state *count_state;
 atomic_uint count_generation = 1;
 
-struct counting {
-    uint32_t state; /* an offset in the recording */
-    struct module_finder modules;
-};
-
-INHERITED_PART(struct counting, counting_of)
+/* An offset in the recording. */
+INHERITED_PART(uint32_t, state_of)
 
 /* For threads that we keep nothing for, under the shared lock. */
-static struct counting shared_counting;
+static uint32_t shared_state;
 static atomic_bool has_counters;
 
 static struct count_state *find_state(struct gmon_arena *arena, uint32_t *offset)
@@ -68,8 +64,7 @@ bool count_session_begin(struct count_session *session)
     session->is_shared = !thread;
     if (session->is_shared)
         shared_lock_take();
-    session->counting = thread ? counting_of(thread) : &shared_counting;
-    session->state = find_state(session->arena, &session->counting->state);
+    session->state = find_state(session->arena, thread ? state_of(thread) : &shared_state);
     if (thread)
         count_state = session->state;
     return true;
@@ -86,7 +81,8 @@ void count_session_end(struct count_session *session)
 struct gmon_frame count_session_frame(struct count_session *session, uintptr_t address)
 {
     modules_place_program(session->arena);
-    return modules_frame_at(&session->counting->modules, session->arena, address);
+    return session->state ? modules_frame_at(&session->state->modules, session->arena, address)
+                          : (struct gmon_frame){0};
 }
 
 struct gmon_counter *count_session_add(struct count_session *session, enum gmon_counter_kind kind,
@@ -129,7 +125,7 @@ bool count_session_start_timers(struct count_session *session)
 
 uint32_t count_mark_passes(const struct thread *thread, struct gmon_arena *arena, uint32_t level)
 {
-    uint32_t offset = gmon_observe(&counting_of(thread)->state);
+    uint32_t offset = gmon_observe(state_of(thread));
     const struct state_chunk *chunk = gmon_arena_at(arena, offset);
 
     return offset ? passes_mark(&chunk->state.blocks.levels[0], level) : 0;
@@ -165,7 +161,7 @@ void count_stop_thread(void)
 void count_forget_recording(void)
 {
     count_state = NULL;
-    shared_counting = (struct counting){0};
+    shared_state = 0;
     has_counters = false;
     count_generation++;
     cycle_clock_forget_recording();
@@ -179,12 +175,13 @@ void count_note_unload(void)
         return;
     const struct gmon_header *header = gmon_arena_header(arena);
     uint32_t size = gmon_recording_settled_size(header);
+    struct memory memory = {0};
     GMON_FOR_EACH_ENTRY (struct gmon_counter, counter, GMON_CHUNK_COUNTERS, header, size) {
         struct loaded_elf image;
         uintptr_t key = gmon_counter_read(&counter->key[1]);
-        if (!loaded_elf_find(key, &image) ||
+        if (!loaded_elf_find(&memory, key, &image) ||
             (counter->kind == GMON_COUNTER_CALL && counter->place[0] &&
-             !loaded_elf_find(counter->key[0], &image)))
+             !loaded_elf_find(&memory, counter->key[0], &image)))
             gmon_counter_retire(counter);
     }
 }

@@ -18,6 +18,7 @@ struct count_state {
     const uint64_t *pauses; /* the cycle clock's word */
     struct gmon_stopwatches functions;
     struct gmon_stopwatches blocks;
+    struct module_finder modules;
 };
 
 extern THREAD_LOCAL struct count_state *count_state;
@@ -34,7 +35,6 @@ struct count_session {
     int host_errno;
     struct count_state *state; /* null if the recording is full */
     struct gmon_arena *arena;
-    struct counting *counting;
     bool is_shared;
 };
 

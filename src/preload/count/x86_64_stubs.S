@@ -1,13 +1,16 @@
 /* The -pg hooks. They run before a function has saved its arguments, so they keep every register
  * but r11 and the flags. The search is gmon_counters_find, and hooks.c checks the offsets. */
+#include <cet.h>
+
 #define BUCKETS 8
 #define PAUSED 132
 #define CALLS 16
 #define SIBLINGS 88
 #define VECTOR_STATE 0x46 /* SSE, AVX, and the upper halves of zmm0 to zmm15 */
 #define SAVE_AREA 1728
-#define OSXSAVE_BYTE 11
-#define OSXSAVE_BIT 8
+#define OSXSAVE_BIT 27
+#define HAS_FXSAVE 1
+#define HAS_XSAVE 2
 
 .macro LOAD_STATE
 	mov	count_state@gottpoff(%rip), %r11
@@ -26,6 +29,7 @@
  * search follows. */
 .macro COUNT from
 	.cfi_startproc
+	_CET_ENDBR
 	cmpb	$0, count_hooks_are_ready(%rip)
 	je	2f
 	mov	%rax, -8(%rsp)
@@ -118,12 +122,22 @@ new_call:
 	push	%r10
 	sub	$SAVE_AREA, %rsp
 	and	$-64, %rsp
-	xor	%edx, %edx
+	cmpb	$0, way_to_save(%rip)
+	jne	3f
+	mov	%rbx, %r8	/* CPUID is slow in a guest, so it waits for the first call */
+	mov	$1, %eax
+	cpuid
+	mov	%r8, %rbx
+	mov	$HAS_FXSAVE, %eax
+	bt	$OSXSAVE_BIT, %ecx
+	adc	$0, %eax
+	mov	%al, way_to_save(%rip)
+3:	xor	%edx, %edx
 	.irp	offset, 512, 520, 528, 536, 544, 552, 560, 568
 	mov	%rdx, \offset(%rsp)
 	.endr
-	cmpb	$0, arch_has_xsave(%rip)
-	jne	1f
+	cmpb	$HAS_XSAVE, way_to_save(%rip)
+	je	1f
 	fxsave	(%rsp)
 	call	count_new_call
 	fxrstor	(%rsp)
@@ -147,24 +161,16 @@ new_call:
 	ret
 	.cfi_endproc
 	.size	new_call, . - new_call
+	.lcomm	way_to_save, 1
 
 	.globl	arch_start_counting
 	.hidden	arch_start_counting
 	.type	arch_start_counting, @function
 arch_start_counting:
 	.cfi_startproc
-	push	%rax
-	.cfi_adjust_cfa_offset 8
-	xor	%edi, %edi
-	call	__x86_get_cpuid_feature_leaf@plt	/* glibc's copy of CPUID 1, which is slow in a guest */
-	testb	$OSXSAVE_BIT, OSXSAVE_BYTE(%rax)
-	setnz	arch_has_xsave(%rip)
-	pop	%rax
-	.cfi_adjust_cfa_offset -8
 	ret
 	.cfi_endproc
 	.size	arch_start_counting, . - arch_start_counting
-	.lcomm	arch_has_xsave, 1
 
 	.globl	arch_jump_target
 	.hidden	arch_jump_target

@@ -10,7 +10,7 @@
 extern struct next_symbol __start_next_symbols[] __attribute__((visibility("hidden")));
 extern struct next_symbol __stop_next_symbols[] __attribute__((visibility("hidden")));
 
-void *next_resolve(struct next_symbol *symbol)
+static void *look_up(struct next_symbol *symbol)
 {
     void *address = symbol->version ? dlvsym(RTLD_NEXT, symbol->name, symbol->version)
                                     : dlsym(RTLD_NEXT, symbol->name);
@@ -19,10 +19,22 @@ void *next_resolve(struct next_symbol *symbol)
     return address;
 }
 
+static long be_missing(void)
+{
+    errno = ENOSYS;
+    return -1;
+}
+
+/* Before glibc 2.34, a plugin may have brought librt or libanl for itself alone. */
+void *next_resolve(struct next_symbol *symbol)
+{
+    return look_up(symbol) ?: next_search(&symbol->address, symbol->name) ?: (void *)be_missing;
+}
+
 void next_resolve_all(void)
 {
     for (struct next_symbol *symbol = __start_next_symbols; symbol < __stop_next_symbols; symbol++)
-        next_resolve(symbol);
+        look_up(symbol);
     dlerror();
 }
 

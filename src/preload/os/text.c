@@ -45,5 +45,12 @@ char *text_find_variable(char *const *environment, const char *name)
 
 const char *text_error(long error)
 {
+#if __GLIBC_PREREQ(2, 32)
     return strerrordesc_np((int)-error) ?: "unknown error";
+#else
+    extern const char *const _sys_errlist[];
+    extern const int _sys_nerr;
+
+    return (error < 0 && -error < _sys_nerr ? _sys_errlist[-error] : NULL) ?: "unknown error";
+#endif
 }

@@ -9,10 +9,14 @@
 
 #include "os/signal_safe.h"
 
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
 enum {
     SMALL_STACK_SIZE = 16 << 10, /* for a few of the kernel's frames */
     ROOMY_STACKS_PART = 256,     /* of the limit on address space */
-    SMALL_STACKS_PART = 8,
+    SMALL_STACKS_PART = 10,
     LONE_THREADS = 8, /* the first have a slab each, and always a roomy stack */
     THREADS_PER_SLAB = 16,
     CACHE_LINE = 64,
@@ -45,6 +49,11 @@ static size_t choose_stack_size(uint64_t threads)
     return each / ROOMY_STACKS_PART >= ROOMY_STACK_SIZE ? ROOMY_STACK_SIZE
            : each / SMALL_STACKS_PART >= small          ? small
                                                         : 0;
+}
+
+bool thread_memory_is_scarce(unsigned threads)
+{
+    return choose_stack_size(threads) < ROOMY_STACK_SIZE;
 }
 
 static void create_slab(_Atomic(struct slab *) *place, const struct slab *plan, size_t threads)

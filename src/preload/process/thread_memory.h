@@ -8,6 +8,7 @@
 #define PRELOAD_THREAD_MEMORY_H
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -21,6 +22,9 @@ struct thread_memory {
     void *state;          /* zeroed, or null if there is no memory */
     size_t state_size;
 };
+
+/* Whether a limit leaves so many threads no room for what only makes sampling quicker. */
+bool thread_memory_is_scarce(unsigned threads);
 
 /* Once for each slot. The size is the one that was first asked for in its mapping. */
 struct thread_memory thread_memory_take(unsigned slot, size_t state_size);

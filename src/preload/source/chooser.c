@@ -14,9 +14,9 @@
 #include "source/perf_event.h"
 #include "source/steady_run.h"
 
-#include <sys/single_threaded.h>
-
 #include "os/signal_safe.h"
+
+extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
 
 extern const struct tick_source wall_timer;
 
@@ -229,7 +229,8 @@ static const struct tick_source *find_wanted(void)
             return sources[i];
     if (settings.rate_was_set && settings_period() < kernel_tick_period())
         return &perf_event;
-    return __libc_single_threaded && !io_uring_queue_init ? &interval_timer : &cpu_timer;
+    bool is_alone = &__libc_single_threaded ? __libc_single_threaded : thread_count() <= 1;
+    return is_alone && !io_uring_queue_init ? &interval_timer : &cpu_timer;
 }
 
 void source_choose(signal_bits host_mask)

@@ -6,11 +6,11 @@
 
 enum { LARGEST_FRAME = 1 << 15, LARGEST_EXTENSION = 4096, CODE_CACHE_REACH = 1 << 28 };
 
-static bool is_in_module(uintptr_t address)
+static bool is_in_module(struct memory *memory, uintptr_t address)
 {
     struct loaded_elf image;
 
-    return loaded_elf_find(address, &image);
+    return loaded_elf_find(memory, address, &image);
 }
 
 /* If the jump is a switch, the word is whatever an earlier call left in the frame. Code that is
@@ -22,7 +22,8 @@ static bool jump_was_tail_call(struct cursor *cursor, struct rule rule)
     uintptr_t pc = arch_code_address(cursor->registers.pc);
     enum call_kind call = rules_call_before(cursor->memory, pc);
 
-    cursor->needs_no_table = call == CALL_INDIRECT || (call == CALL_DIRECT && !is_in_module(pc));
+    cursor->needs_no_table =
+        call == CALL_INDIRECT || (call == CALL_DIRECT && !is_in_module(cursor->memory, pc));
     return cursor->needs_no_table;
 }
 
@@ -38,7 +39,7 @@ static bool hides_a_caller(struct cursor *cursor, struct rule rule)
         if (!memory_read(cursor->memory, at, &word))
             return true;
         word = arch_code_address(word);
-        if (is_in_module(word)
+        if (is_in_module(cursor->memory, word)
                 ? rules_call_before(cursor->memory, word) != CALL_NONE
                 : suspects_neighbours && word - now.pc + CODE_CACHE_REACH < 2UL * CODE_CACHE_REACH)
             return true;
@@ -50,8 +51,8 @@ static bool hides_a_caller(struct cursor *cursor, struct rule rule)
 static bool link_hides_a_caller(struct cursor *cursor, uintptr_t link)
 {
     link = arch_code_address(link);
-    return link && link != arch_code_address(cursor->registers.pc) && is_in_module(link) &&
-           rules_call_before(cursor->memory, link);
+    return link && link != arch_code_address(cursor->registers.pc) &&
+           is_in_module(cursor->memory, link) && rules_call_before(cursor->memory, link);
 }
 
 /* Java's interpreter takes room from its caller's frame, and notes where that had ended. */
@@ -61,7 +62,7 @@ static uintptr_t find_noted_sp(struct cursor *cursor, uintptr_t fp)
 
     return !cursor->module && memory_read(cursor->memory, fp - WORD, &noted) &&
                    noted - cursor->registers.sp < LARGEST_EXTENSION &&
-                   !is_in_module(cursor->registers.pc)
+                   !is_in_module(cursor->memory, cursor->registers.pc)
                ? noted
                : 0;
 }

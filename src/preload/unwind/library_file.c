@@ -38,7 +38,7 @@ static long open_on_search_path(struct library_file *file, const char *soname)
     char path[PATH_MAX];
     long error = -ENOENT;
 
-    if (!loaded_elf_find((uintptr_t)open_path, &self) ||
+    if (!loaded_elf_find(&(struct memory){0}, (uintptr_t)open_path, &self) ||
         dlinfo((void *)self.link_map, RTLD_DI_SERINFOSIZE, &sizes) != 0)
         return error;
     Dl_serinfo *list = __builtin_alloca(sizes.dls_size + sizeof sizes);

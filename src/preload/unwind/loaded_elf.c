@@ -1,46 +1,43 @@
 #include "unwind/loaded_elf.h"
 
 #include "os/system_calls.h"
+#include "unwind/loader_list.h"
 
-#include <dlfcn.h>
 #include <sys/auxv.h>
 
 #include "os/signal_safe.h"
 
-bool loaded_elf_find(uintptr_t address, struct loaded_elf *image)
-{
-    struct dl_find_object found;
+/* Weak, so that a library built for an older glibc uses it on a newer one. */
+__attribute__((weak)) int libc_find_object(uintptr_t address,
+                                           struct found_object *found) __asm__("_dl_find_object");
 
-    if (_dl_find_object((void *)address, &found) != 0)
+bool loaded_elf_find_again(struct memory *memory, uintptr_t address, const struct link_map *likely,
+                           struct loaded_elf *image)
+{
+    struct found_object found;
+
+    if (libc_find_object ? libc_find_object(address, &found) != 0
+                         : !loader_list_find(memory, address, likely, &found))
         return false;
     *image = (struct loaded_elf){
-        .start = (uintptr_t)found.dlfo_map_start,
-        .size = (uintptr_t)found.dlfo_map_end - (uintptr_t)found.dlfo_map_start,
-        .bias = found.dlfo_link_map->l_addr,
-        .unwind_table = (uintptr_t)found.dlfo_eh_frame,
-        .link_map = found.dlfo_link_map,
+        .start = found.start,
+        .size = found.end - found.start,
+        .bias = found.link_map->l_addr,
+        .unwind_table = found.unwind_table,
+        .link_map = found.link_map,
     };
     return true;
 }
 
-/* The program's segments may have gaps between them, in which case the loader reports only the
- * one that holds the address, and the headers are not at its start. */
+bool loaded_elf_find(struct memory *memory, uintptr_t address, struct loaded_elf *image)
+{
+    return loaded_elf_find_again(memory, address, NULL, image);
+}
+
 size_t loaded_elf_segments(const struct loaded_elf *image, struct memory *memory,
                            const Elf64_Phdr **segments)
 {
-    const Elf64_Ehdr *header = (const void *)image->start;
-
-    if (loaded_elf_is_program(image)) {
-        *segments = (const void *)getauxval(AT_PHDR);
-        return getauxval(AT_PHNUM);
-    }
-    if (!memory_is_readable(memory, image->start, sizeof *header) ||
-        memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
-        return 0;
-    *segments = (const void *)(image->start + header->e_phoff);
-    return memory_is_readable(memory, (uintptr_t)*segments, header->e_phnum * sizeof **segments)
-               ? header->e_phnum
-               : 0;
+    return loader_list_segments(memory, image->link_map, image->start, segments);
 }
 
 static uintptr_t round_up(uintptr_t value, uintptr_t unit)

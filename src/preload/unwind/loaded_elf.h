@@ -22,7 +22,11 @@ struct loaded_elf {
 };
 
 /* Finds the image at an address, all but its build id. Takes no lock. */
-bool loaded_elf_find(uintptr_t address, struct loaded_elf *image);
+bool loaded_elf_find(struct memory *memory, uintptr_t address, struct loaded_elf *image);
+
+/* The same, and quicker on an old glibc if it is still the `likely` one. */
+bool loaded_elf_find_again(struct memory *memory, uintptr_t address, const struct link_map *likely,
+                           struct loaded_elf *image);
 
 void loaded_elf_find_build_id(struct loaded_elf *image, struct memory *memory);
 

@@ -4,6 +4,7 @@
 #include "hash.h"
 #include "os/text.h"
 #include "unwind/loaded_file.h"
+#include "unwind/loader_list.h"
 #include "unwind/symbol_copy.h"
 
 #include <fcntl.h>
@@ -26,8 +27,6 @@ struct watched {
     uint32_t place;
     uint32_t root_length; /* of its recorded path */
 };
-
-struct gate module_files_gate;
 
 static struct watched watched[MOST_WATCHED];
 static atomic_uint watched_count;
@@ -150,8 +149,9 @@ void module_files_before_dlclose(const void *handle, struct gmon_arena *arena)
         struct loaded_elf image;
         uintptr_t start = watched[i].start;
 
-        if (!start || watched[i].handle != handle || !loaded_elf_find(start, &image) ||
-            image.link_map != handle || loaded_elf_is_program(&image))
+        if (!start || watched[i].handle != handle ||
+            !loaded_elf_find(&(struct memory){0}, start, &image) || image.link_map != handle ||
+            loaded_elf_is_program(&image))
             continue;
         const char *path = path_if_intact(&watched[i], arena);
         if (!is_the_systems(path) && take(&watched[i], &image))
@@ -162,18 +162,18 @@ void module_files_before_dlclose(const void *handle, struct gmon_arena *arena)
 
 void module_files_check_all(struct gmon_arena *arena)
 {
-    if (!gate_try_to_enter(&module_files_gate))
+    if (!gate_try_to_enter(&unloading_gate))
         return;
     for (unsigned i = 0; i < lesser(watched_count, MOST_WATCHED); i++) {
         struct loaded_elf image;
         uintptr_t start = watched[i].start;
 
         if (start && watched[i].root_length == strlen(loaded_file_root()) &&
-            !path_if_intact(&watched[i], arena) && loaded_elf_find(start, &image) &&
-            take(&watched[i], &image))
+            !path_if_intact(&watched[i], arena) &&
+            loaded_elf_find(&(struct memory){0}, start, &image) && take(&watched[i], &image))
             copy_symbols(&image, NULL, arena, watched[i].place, PART_FOR_GONE);
     }
-    gate_leave(&module_files_gate);
+    gate_leave(&unloading_gate);
 }
 
 void module_files_forget(void)
@@ -183,5 +183,5 @@ void module_files_forget(void)
     watched_count = 0;
     copied_bytes = 0;
     shared_path_is_taken = false;
-    module_files_gate.inside = 0;
+    unloading_gate.inside = 0;
 }

@@ -7,7 +7,6 @@
 #ifndef PRELOAD_MODULE_FILES_H
 #define PRELOAD_MODULE_FILES_H
 
-#include "os/gate.h"
 #include "recording.h"
 #include "unwind/loaded_elf.h"
 
@@ -17,9 +16,6 @@ uint32_t module_files_add(const struct loaded_elf *image, uint64_t identity, str
 
 /* A library that has been sampled is often rebuilt or removed once it is closed. */
 void module_files_before_dlclose(const void *handle, struct gmon_arena *arena);
-
-/* To be closed while a library may be unloaded. */
-extern struct gate module_files_gate;
 
 /* At the end of the process. */
 void module_files_check_all(struct gmon_arena *arena);

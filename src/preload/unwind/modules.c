@@ -105,20 +105,21 @@ void modules_start(void)
         struct module *module = &permanent[permanent_count];
         module->is_profiler = inside[i] == (uintptr_t)modules_start;
         module->is_libc = inside[i] == (uintptr_t)getauxval;
-        if (loaded_elf_find(inside[i], &module->image) && learn(module, &memory))
+        if (loaded_elf_find(&memory, inside[i], &module->image) && learn(module, &memory))
             permanent_count++;
     }
     initial_count = count_initial(permanent[0].image.link_map);
 }
 
 /* One that has gone is emptied. */
-EVERY_SAMPLE static bool check(struct module_finder *finder, struct module *module)
+EVERY_SAMPLE static bool check(struct module_finder *finder, struct memory *memory,
+                               struct module *module)
 {
     const struct loaded_elf *image = &module->image;
     struct loaded_elf now;
 
-    if (loaded_elf_find(image->start, &now) && image->link_map == now.link_map &&
-        image->start == now.start && image->size == now.size &&
+    if (loaded_elf_find_again(memory, image->start, image->link_map, &now) &&
+        image->link_map == now.link_map && image->start == now.start && image->size == now.size &&
         image->unwind_table == now.unwind_table && module->fingerprint == take_fingerprint(image)) {
         finder->checked |= module->mark;
         return true;
@@ -128,10 +129,10 @@ EVERY_SAMPLE static bool check(struct module_finder *finder, struct module *modu
     return false;
 }
 
-bool modules_are_still_loaded(struct module_finder *finder, unsigned marks)
+bool modules_are_still_loaded(struct module_finder *finder, struct memory *memory, unsigned marks)
 {
     for (unsigned left; (left = marks & ~finder->checked);)
-        if (!check(finder, &finder->cached[__builtin_ctz(left)]))
+        if (!check(finder, memory, &finder->cached[__builtin_ctz(left)]))
             return false;
     return true;
 }
@@ -142,7 +143,7 @@ SOME_SAMPLES static struct module *add_to_cache(struct module_finder *finder, st
     struct module found = {0};
     unsigned slot = 0;
 
-    if (!loaded_elf_find(address, &found.image))
+    if (!loaded_elf_find(memory, address, &found.image))
         return NULL;
     if (found.image.link_map == permanent[0].image.link_map) { /* another segment of the program */
         found.number = permanent[0].number;
@@ -169,7 +170,7 @@ struct module *modules_find(struct module_finder *finder, struct memory *memory,
             return &permanent[i];
     for (struct module *module = finder->cached; module < finder->cached + finder->filled; module++)
         if (modules_has_address(module, address) &&
-            (!(module->mark & ~finder->checked) || check(finder, module)))
+            (!(module->mark & ~finder->checked) || check(finder, memory, module)))
             return module;
     return add_to_cache(finder, memory, address);
 }

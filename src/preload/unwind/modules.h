@@ -48,7 +48,7 @@ static inline void modules_doubt(struct module_finder *finder)
     finder->checked = 0;
 }
 
-bool modules_are_still_loaded(struct module_finder *finder, unsigned marks);
+bool modules_are_still_loaded(struct module_finder *finder, struct memory *memory, unsigned marks);
 
 /* Null for code that the loader does not know. Good until the next call. */
 struct module *modules_find(struct module_finder *finder, struct memory *memory, uintptr_t address);

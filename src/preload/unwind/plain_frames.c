@@ -45,7 +45,7 @@ static bool try_to_join(const struct cursor *cursor, const struct kept_frame *fr
         cursor->hidden + frame->hidden > MOST_HIDDEN_FRAMES ||
         walker->last.module_changes != walker->modules.changes ||
         !last_stack_is_unchanged(&walker->last) ||
-        (frame->marks && !modules_are_still_loaded(&walker->modules, frame->marks)))
+        (frame->marks && !modules_are_still_loaded(&walker->modules, cursor->memory, frame->marks)))
         return false;
     walker->kept_depth = depth;
     walker->kept_arc = frame->arc;

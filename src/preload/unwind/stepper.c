@@ -139,7 +139,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
     struct loaded_elf image;
 
     (void)space;
-    if (!loaded_elf_find(pc, &image))
+    if (!loaded_elf_find(walk->step->memory, pc, &image))
         return -UNW_ESTOPUNWIND;
     walk->pc = pc;
     struct frame_index index = frame_index_open(walk->step->memory, &image);

@@ -1,6 +1,7 @@
 #include "unwind/walk.h"
 
 #include "os/settings.h"
+#include "process/thread_memory.h"
 #include "unwind/guesses.h"
 #include "unwind/plain_frames.h"
 
@@ -14,27 +15,33 @@ enum { DEEPEST_KEPT_STACK = 1 << 30 };
 
 INHERITED_PART(struct walker, own_walker)
 
-static size_t scratch_size_for(size_t depth)
+static size_t size_of_frames(void)
 {
-    return (depth + MOST_HIDDEN_FRAMES) * sizeof(struct kept_frame) +
-           (depth + EXTRA_FRAMES) * sizeof(struct gmon_frame);
+    return (settings.depth + EXTRA_FRAMES) * sizeof(struct gmon_frame);
+}
+
+static size_t size_of_kept_frames(void)
+{
+    return (settings.depth + MOST_HIDDEN_FRAMES) * sizeof(struct kept_frame);
 }
 
 size_t walk_scratch_size(void)
 {
-    return scratch_size_for(settings.depth);
+    return size_of_frames() + (thread_memory_is_scarce(thread_count()) ? 0 : size_of_kept_frames());
 }
 
-/* What every sample uses is at the start of the kept frames, and where their end meets `frames`. */
+/* What every sample uses is at the start of the kept frames, and where their end meets `frames`.
+ * A thread may have less room than it would ask for now. */
 SELDOM static void lay_out(struct walker *walker, const struct thread *thread)
 {
     struct last_stack *last = &walker->last;
+    bool keeps = thread->scratch_size >= size_of_frames() + size_of_kept_frames();
 
     walker->thread = thread;
     walker->most_frames =
-        (thread->scratch_size - scratch_size_for(0)) / (scratch_size_for(1) - scratch_size_for(0));
+        lesser(settings.depth, thread->scratch_size / sizeof(struct gmon_frame) - EXTRA_FRAMES);
     last->first = last->kept_end = thread->scratch;
-    last->end = last->first + walker->most_frames + MOST_HIDDEN_FRAMES;
+    last->end = last->first + (keeps ? size_of_kept_frames() / sizeof *last->first : 0);
     walker->frames = (void *)last->end;
 }
 
@@ -60,7 +67,8 @@ static void enter_context(struct cursor *cursor, const mcontext_t *context)
     if (is_on_own_stack && !cursor->memory->stack_size) {
         cursor->memory->stack_low = sp;
         cursor->memory->stack_size = thread->stack_high - WORD - sp;
-        if (cursor->memory->stack_size < DEEPEST_KEPT_STACK)
+        if (cursor->memory->stack_size < DEEPEST_KEPT_STACK &&
+            cursor->walker->last.end != cursor->walker->last.first)
             cursor->plain_size = thread->stack_high - sp;
     }
 }

@@ -7,7 +7,7 @@
 #include "source/chooser.h"
 #include "source/cpu_timer.h"
 #include "source/wall_timer.h"
-#include "unwind/module_files.h"
+#include "unwind/loader_list.h"
 #include "wrap/wrap.h"
 
 #include "os/signal_safe.h"
@@ -54,10 +54,10 @@ WRAPPER(__longjmp_chk)
 WRAPPER(dlclose)
 {
     life_before_dlclose((const void *)a);
-    gate_close(&module_files_gate);
+    gate_close(&unloading_gate);
     long result = CALL_NEXT(dlclose);
 
-    gate_open(&module_files_gate);
+    gate_open(&unloading_gate);
     count_note_unload();
     return result;
 }

@@ -1,5 +1,6 @@
 /* The libc functions through which the host could notice SIGPROF, ITIMER_PROF or our stack. */
 #include "process/host_memory.h"
+#include "process/profiling_stage.h"
 #include "process/signal_stack.h"
 #include "source/chooser.h"
 #include "wrap/wrap.h"
@@ -28,6 +29,16 @@ void wrap_note_timer(long timer)
 {
     if ((int)timer == ITIMER_PROF)
         source_return_sigprof();
+}
+
+/* Some libraries probe memory with a bad `how`, and then the set must not be read. */
+bool wrap_spare_tick(long how, long set, uint64_t *bits)
+{
+    if (((int)how != SIG_BLOCK && (int)how != SIG_SETMASK) || !stage_is_running() ||
+        !host_memory_read(bits, (const void *)set, sizeof *bits))
+        return false;
+    *bits &= ~SIGNAL_BIT(TICK_SIGNAL);
+    return true;
 }
 
 static void note_mask_change(long how, long set)
@@ -96,7 +107,6 @@ BEFORE(siginterrupt, wrap_note_signal(a))
 BEFORE(sighold, wrap_note_signal(a))
 BEFORE(sigblock, wrap_note_set((long)&a))
 BEFORE(sigsetmask, wrap_note_set((long)&a))
-BEFORE(sigprocmask, note_mask_change(a, b))
 BEFORE(pthread_sigmask, note_mask_change(a, b))
 BEFORE(sigpending, source_return_sigprof())
 BEFORE(setitimer, wrap_note_timer(a))
@@ -105,6 +115,17 @@ BEFORE(profil, source_return_sigprof())
 BEFORE(sprofil, source_return_sigprof())
 BEFORE(clock, refresh_cpu_clock(CLOCK_PROCESS_CPUTIME_ID))
 BEFORE(clock_gettime, refresh_cpu_clock((clockid_t)a))
+
+/* An older glibc would block its own signals too, for a set that was filled with memset. */
+WRAPPER(sigprocmask)
+{
+    sigset_t spared;
+
+    note_mask_change(a, b);
+    if (__GLIBC_PREREQ(2, 32) || !wrap_spare_tick(a, b, &spared.__val[0]))
+        return CALL_NEXT(sigprocmask);
+    return NEXT(sigprocmask)((int)a, &spared, (sigset_t *)c);
+}
 
 EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
 {

@@ -69,14 +69,11 @@ static long call_or_wait(long number, const long *with)
     return result;
 }
 
-/* Some libraries probe memory with a bad `how`, and then the set must not be read. */
 static long call_mask(long number, long *with)
 {
     signal_bits set = 0;
 
-    if (with[1] && ((int)with[0] == SIG_BLOCK || (int)with[0] == SIG_SETMASK) &&
-        stage_is_running() && host_memory_read(&set, (const void *)with[1], sizeof set)) {
-        set &= ~SIGNAL_BIT(TICK_SIGNAL);
+    if (wrap_spare_tick(with[0], with[1], &set)) {
         with[1] = (long)&set;
         wrap_note_set(with[1]);
     }

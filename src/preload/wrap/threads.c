@@ -113,11 +113,11 @@ static long call_with_event(any_function next, long first, long event, long thir
     return result;
 }
 
-/* Before glibc 2.36, dlsym would find the version with another ABI. */
+/* Before glibc 2.36, dlsym would find x86-64's first version, which has another ABI. */
 WRAPPER(timer_create)
 {
     (void)d, (void)e, (void)f;
-    return call_with_event(NEXT_VERSION("timer_create", "GLIBC_2.34"), a, b, c);
+    return call_with_event(NEXT_VERSION("timer_create", "GLIBC_2.3.3"), a, b, c);
 }
 
 WRAPPER(mq_notify)
@@ -141,6 +141,6 @@ STARTS_HELPER(aio_write, NULL)
 STARTS_HELPER(aio_write64, NULL)
 STARTS_HELPER(aio_fsync, NULL)
 STARTS_HELPER(aio_fsync64, NULL)
-STARTS_HELPER(lio_listio, "GLIBC_2.34")
-STARTS_HELPER(lio_listio64, "GLIBC_2.34")
+STARTS_HELPER(lio_listio, "GLIBC_2.4")
+STARTS_HELPER(lio_listio64, "GLIBC_2.4")
 STARTS_HELPER(getaddrinfo_a, NULL)

@@ -36,6 +36,9 @@ void wrap_note_signal(long signal);
 void wrap_note_set(long set);
 void wrap_note_timer(long timer);
 
+/* If a change of mask blocks signals, gives them without TICK_SIGNAL and returns true. */
+bool wrap_spare_tick(long how, long set, uint64_t *bits);
+
 void wrap_note_prctl(long option, long mode, long filter);
 
 /* For a system call by number. If the first is true, call the second after it. `function` is shown

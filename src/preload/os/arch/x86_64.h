@@ -117,11 +117,8 @@ static inline bool arch_is_stub(const uint8_t *code)
     return code[0] == 0xff && code[1] == 0x25;           /* jmp *slot(%rip) */
 }
 
-/* These very bytes are what unwinders and debuggers know as a signal frame. */
-__attribute__((naked, unused)) static void arch_restorer(void)
-{
-    __asm__("movq $15, %rax; syscall");
-}
+/* In x86_64_restorer.S. */
+__attribute__((visibility("hidden"))) void arch_restorer(void);
 
 static inline void arch_call_on_stack(void (*function)(void *), void *argument, void *top)
 {
@@ -138,12 +135,27 @@ static inline char *arch_signal_frame(const struct delivery *delivery)
     return (char *)delivery->context - sizeof(void *);
 }
 
+/* The calls that are left by a jump must leave the shadow stack too. With none, rdssp does nothing.
+ */
+__attribute__((always_inline)) static inline void
+arch_unwind_shadow_stack(const void *return_address)
+{
+    for (;;) {
+        const void *const *top = NULL;
+        __asm__ volatile("rdsspq %0" : "+r"(top));
+        if (!top || *top == return_address)
+            return;
+        __asm__ volatile("incsspq %0" : : "r"(1L));
+    }
+}
+
 static inline _Noreturn void arch_enter_handler(const struct delivery *delivery, ptrdiff_t shift)
 {
     ucontext_t *context = (void *)((char *)delivery->context + shift);
 
     if (context->uc_mcontext.fpregs)
         context->uc_mcontext.fpregs = (void *)((char *)context->uc_mcontext.fpregs + shift);
+    arch_unwind_shadow_stack(delivery->return_address);
     __asm__ volatile("mov %%rbx, %%rsp; jmp *%%rcx"
                      :
                      : "D"(delivery->signal), "S"((char *)delivery->info + shift), "d"(context),
