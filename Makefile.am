@@ -122,15 +122,16 @@ include tests/qemu/local.am
 include tests/released/local.am
 
 # TESTS is what `make check` runs. These take too long for it.
-other_tests = $(install_tests) $(port_tests) $(slow_tests) $(qemu_tests)
+other_tests = $(old_glibc_tests) $(install_tests) $(port_tests) $(slow_tests) $(qemu_tests)
 
-.PHONY: check-all check-install check-ports check-qemu check-slow
+.PHONY: check-all check-install check-old-glibc check-ports check-qemu check-slow
 check-all: chosen_tests = $(other_tests) $(TESTS)
 check-install: chosen_tests = $(install_tests)
+check-old-glibc: chosen_tests = $(old_glibc_tests)
 check-ports: chosen_tests = $(port_tests)
 check-qemu: chosen_tests = $(qemu_tests)
 check-slow: chosen_tests = $(slow_tests)
-check-all check-install check-ports check-qemu check-slow:
+check-all check-install check-old-glibc check-ports check-qemu check-slow:
 	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(chosen_tests)'
 
 # From a copy, since these sources may be configured in place.

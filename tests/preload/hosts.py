@@ -85,6 +85,13 @@ class HostCase(Case):
         self.assertEqual(bare.status, ending(name), bare.out + bare.err)
         return bare
 
+    def check_host(self, name):
+        profiled = self.preload(self.build(name))
+        self.assert_unharmed(profiled, self.run_bare(name))
+        for message in re.findall("gmonpreload: .*", profiled.err):
+            self.assertRegex(message, "".join(directives(name, "warns")) or "^$")
+        self.assert_true_to(name)
+
     def under_strace(self, *arguments, **settings):
         """Profiles the command that ends `arguments`. The trace goes to the file `trace`."""
         self.need("strace")

@@ -77,6 +77,8 @@ def self_ms(stacks):
 
 class Case(unittest.TestCase):
     """Each test has an empty directory, `self.dir`, in which its commands run."""
+    library_path = LIBRARY
+    gmonprof_path = GMONPROF
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="gmon-test-"))
@@ -111,7 +113,7 @@ class Case(unittest.TestCase):
         return output
 
     def preload(self, *command, env=None, **options):
-        return self.execute(*command, env={"LD_PRELOAD": LIBRARY} | (env or {}), **options)
+        return self.execute(*command, env={"LD_PRELOAD": self.library_path} | (env or {}), **options)
 
     def profile(self, *command, status=0, **options):
         """Preloads the library into a command, which must end with `status`."""
@@ -120,7 +122,7 @@ class Case(unittest.TestCase):
         return result
 
     def gmonprof(self, *arguments, **options):
-        return self.succeed(GMONPROF, *arguments, **options)
+        return self.succeed(self.gmonprof_path, *arguments, **options)
 
     def report(self, *arguments):
         return json.loads(self.gmonprof("report", "--json", *arguments).out)
