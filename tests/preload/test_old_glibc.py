@@ -35,6 +35,8 @@ class PortableCase(HostCase):
     def compile(self, source, *flags, root=SYSROOT, **options):
         """For glibc 2.28, as it lies under `root` when the program runs."""
         loader, = SYSROOT.glob("lib64/ld-linux*")
+        if "--enable-new-dtags" in str(flags):  # a RUNPATH does not serve the preloaded library
+            flags = (*flags, "-Wl,--no-as-needed", "-lpthread")
         return super().compile(
             source, f"--sysroot={SYSROOT}", f"-B{SYSROOT}/usr/lib64", f"-L{SYSROOT}/usr/lib64", f"-L{PACKAGES}/lib",
             "-idirafter", "/usr/include", f"-Wl,--dynamic-linker={root}/lib64/{loader.name},--disable-new-dtags",
@@ -46,8 +48,9 @@ class Hosts(PortableCase):
     check = HostCase.check_host
 
     def test_they_run_on_the_old_glibc(self):
-        self.profile(self.build("two_callers"))
-        self.assertIn("libc-2.28.so", [row["name"] for row in self.report("--by", "module")["modules"]])
+        result = self.profile(self.compile("spine/burn.c"), 1, env={"LD_DEBUG": "libs"})
+        self.assertIn(f"calling init: {SYSROOT}/lib64/libc.so.6", result.err)
+        self.assertEqual((SYSROOT / "lib64/libc.so.6").resolve().name, "libc-2.28.so")
 
     def test_a_library_is_found_while_its_neighbours_come_and_go(self):
         source = "preload/loading_beside.c"
