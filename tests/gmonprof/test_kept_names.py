@@ -13,10 +13,10 @@ EXPORTS = "folded pprof callgrind speedscope chrome gmon csv autofdo profgen bol
 
 
 class Stored(Case):
-    def record(self, *options):
+    def record(self, *options, repeats=3):
         shutil.copy(SOURCE / "docs/wordcount.c", self.dir)
         self.program = self.compile(self.dir / "wordcount.c")
-        self.words = "".join(f"{number}\n" for number in range(30000)).encode() * 3
+        self.words = "".join(f"{number}\n" for number in range(30000)).encode() * repeats
         self.gmonprof("record", "-o", "run", "--hz", 1000, *options, self.program, stdin=self.words)
         return self.dir / "run/gmon.rec"
 
@@ -92,7 +92,7 @@ class Stored(Case):
         self.assertEqual(self.stacks("run"), before)
 
     def test_diff_alone_compares_the_last_two_runs(self):
-        self.record()
+        self.record(repeats=12)
         self.refuse("diff", "run", saying="run twice")
         source = self.dir / "wordcount.c"
         source.write_text(re.sub(r"\bfind\b", "look_up", source.read_text()))

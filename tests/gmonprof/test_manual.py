@@ -45,6 +45,13 @@ class Manual(Case):
             self.assertEqual({"--help", *re.findall(OPTION, text)}, self.options(command), command)
             self.assertIn(f"`{command}", (SOURCE / "docs/commands.md").read_text())
 
+    def test_help_groups_the_options(self):
+        for command in self.commands():
+            groups = re.findall(r"(?m)^[A-Z].*:\n((?:  -.*\n)+)", self.gmonprof(command, "--help").out)
+            sizes = [group.count("\n") for group in groups]
+            self.assertEqual(sum(sizes), len(self.options(command)), command)
+            self.assertLessEqual(max(sizes), 8, command)
+
     def test_man_page_has_each_setting(self):
         settings = set(re.findall(r"(?m)^GMON_(?!RUN)\w+$", self.succeed("strings", "-d", LIBRARY).out))
         self.assertIn("GMON_HZ", settings)

@@ -105,6 +105,9 @@ class Tarball(PortableCase):
         self.gmonprof("record", "--qemu", "--", HostCase.compile(self, "qemu/known.c", "-static"), 1000000)
         self.assertEqual(self.report()["functions"][0]["name"], "spin")
 
+    def test_the_library_keeps_its_note_for_cet_or_bti(self):
+        self.assertRegex(self.succeed("readelf", "-n", self.library_path).out, "IBT, SHSTK|BTI, PAC")
+
     def test_each_library_has_its_licence(self):
         licences = self.unpack(self.dir / "tools") / "share/licenses"
         packages = re.findall(r"(?m)^(\S+) \d\S*, \w.*, from \w", (licences / "PACKAGES").read_text())

@@ -42,6 +42,22 @@ class ByHand(GuestCase):
         self.assert_near(sum(totals.values()), whole, 0.01)
 
 
+class NewerInterfaces(GuestCase):
+    def check(self, release, oldest, current):
+        emulator = self.build("stand_in.c", "-rdynamic", f'-DRELEASE="{release}"', f"-DOLDEST={oldest}",
+                              f"-DCURRENT={current}", f'-DPROGRAM="{self.dir}/stand_in"')
+        for ending in [], ["/bin/true"]:
+            self.assertEqual(self.execute(emulator, PLUGIN, *ending)[:3], (0, "", ""))
+            self.assertEqual(self.instructions(), {"guest_work": 3000})
+            (self.dir / "gmon.out").unlink()  # which shows that the plugin heard of the ending
+
+    def test_11_0_names_the_plugin_in_each_callback(self):
+        self.check("11.0.2", 2, 6)
+
+    def test_11_1_does_not(self):
+        self.check("11.1.0", 7, 7)
+
+
 class Settings(GuestCase):
     def test_period_and_burst(self):
         program = self.build("known.c")

@@ -1,7 +1,10 @@
 """What the build promises about the core and the library."""
 import re
+from pathlib import Path
 
+from aarch64 import TARGET, EmulatedCase, cross_build
 from harness import LIBRARY, SOURCE, TESTS, Case
+from sources import configure_script
 
 CORE = sorted((SOURCE / "lib").glob("*.c"))
 
@@ -50,4 +53,27 @@ class Library(Case):
 
     def test_links_libc_alone(self):
         needed = re.findall(r"NEEDED.*\[(.*)\]", self.succeed("readelf", "-d", LIBRARY).out)
-        self.assertEqual([name for name in needed if not name.startswith("ld-")], ["libc.so.6"])
+        self.assertEqual([name for name in needed if not name.startswith(("ld-", "libdl.", "libpthread."))], ["libc.so.6"])
+
+
+class BranchProtection(EmulatedCase):
+    """Debian 12's start files have no note, and would take the library's. So it is linked without them."""
+
+    def notes(self, library, compiler):
+        folder = Path(library).parent
+        objects = [*folder.glob("src/preload/**/libgmonpreload_so-*.o"), *folder.glob("lib/libgmonpreload_so-*.o")]
+        self.succeed(compiler, "-r", "-flto=1", "-flinker-output=nolto-rel", "-nostdlib", *objects, "-Wl,--whole-archive",
+                     folder / "libfiles.a", "-Wl,--no-whole-archive", folder / "libcore.a", "-o", "all.o")
+        return self.succeed("readelf", "-n", "all.o").out
+
+    def test_cet(self):
+        self.assertIn("IBT, SHSTK", self.notes(LIBRARY, "gcc"))
+
+    def test_bti(self):
+        self.assertIn("BTI, PAC", self.notes(cross_build(), f"{TARGET}-gcc"))
+
+
+class Configure(Case):
+    def test_names_a_missing_package_for_apt_and_for_dnf(self):
+        result = self.execute(configure_script(self.dir), env={"PKG_CONFIG_LIBDIR": self.dir, "PKG_CONFIG_PATH": ""})
+        self.assertRegex(result.err, "libelf is missing.\n.*apt-get install libelf-dev\n.*dnf install elfutils-libelf-devel")

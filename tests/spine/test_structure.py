@@ -10,7 +10,7 @@ PRELOAD = SOURCE / "src/preload"
 FOLDERS = "os process recording unwind count sample source lifecycle wrap".split()
 # All that a file marked signal_safe.h may call outside such files and lib/. None takes a lock or allocates.
 SAFE_IN_HANDLERS = {
-    "_dl_find_object", "__errno_location", "getauxval", "sigismember", "strerrordesc_np", "__stack_chk_fail",
+    "__errno_location", "getauxval", "sigismember", "strerrordesc_np", "__stack_chk_fail",
     "next_resolve",  # which only a wrapper that runs before start-up reaches
     "next_search",  # and this only the first call of a function of liburing's
 }
@@ -88,7 +88,7 @@ class Library(Structure):
         self.assertLessEqual({PRELOAD / f"{name}.c" for name in entries.split()}, marked)
         # These are reached through pointers.
         self.assertLessEqual(set(PRELOAD.glob("source/*.c")), marked)
-        allowed = SAFE_IN_HANDLERS | {"environ", "__libc_single_threaded", "_GLOBAL_OFFSET_TABLE_"}
+        allowed = SAFE_IN_HANDLERS | {"environ", "_r_debug", "_GLOBAL_OFFSET_TABLE_"}
         for source, symbols in objects.items():
             allowed |= {name for name, kind in symbols.defined.items()
                         if kind != "T" or source in marked or source.suffix == ".S"}
