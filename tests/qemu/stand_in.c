@@ -1,20 +1,23 @@
 /* Stands in for the QEMU 11 that no package has: it loads the plugin, runs one block of its own
- * 1,000 times, and then tells of its end or of an exec.
- * RELEASE is its version, and OLDEST and CURRENT are those of its interface. */
+ * 1,000 times, and then tells of its end or of an exec. */
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#if CURRENT < 7
+#ifdef BEFORE_11_1
+#define RELEASE "11.0.2"
 #define ID uint64_t,
 #define WITH_ID 99,
+enum { OLDEST = 2, CURRENT = 6 };
 #else
+#define RELEASE "11.1.0"
 #define ID
 #define WITH_ID
+enum { OLDEST = 7, CURRENT = 7 };
 #endif
 
 struct info {
@@ -34,6 +37,7 @@ __attribute__((noinline)) void guest_work(void)
     __asm__ volatile("nop; nop; nop");
 }
 
+/* NOLINTBEGIN(misc-unused-parameters) */
 /* clang-format off */
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void *call) { on_translation = call; }
 void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, void *call) { on_call = call; }
@@ -44,7 +48,7 @@ const void *qemu_plugin_tb_get_insn(const char *block, size_t index) { return bl
 uint64_t qemu_plugin_insn_vaddr(const void *instruction) { return (uintptr_t)instruction; }
 void *qemu_plugin_insn_haddr(void *instruction) { return instruction; }
 size_t qemu_plugin_insn_size(void) { return 1; }
-char *qemu_plugin_path_to_binary(void) { return strdup(PROGRAM); }
+char *qemu_plugin_path_to_binary(void) { return realpath("/proc/self/exe", NULL); }
 int qemu_plugin_num_vcpus(void) { return 1; }
 void qemu_plugin_set_pc(void) {}
 /* clang-format on */
@@ -54,6 +58,7 @@ void qemu_plugin_register_vcpu_tb_exec_cb(void *block, void *call, int flags, vo
     on_execution = call;
     block_data = data;
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 int main(int count, char **arguments)
 {

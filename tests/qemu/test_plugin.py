@@ -43,19 +43,18 @@ class ByHand(GuestCase):
 
 
 class NewerInterfaces(GuestCase):
-    def check(self, release, oldest, current):
-        emulator = self.build("stand_in.c", "-rdynamic", f'-DRELEASE="{release}"', f"-DOLDEST={oldest}",
-                              f"-DCURRENT={current}", f'-DPROGRAM="{self.dir}/stand_in"')
+    def check(self, *flags):
+        emulator = self.build("stand_in.c", "-rdynamic", *flags)
         for ending in [], ["/bin/true"]:
             self.assertEqual(self.execute(emulator, PLUGIN, *ending)[:3], (0, "", ""))
             self.assertEqual(self.instructions(), {"guest_work": 3000})
             (self.dir / "gmon.out").unlink()  # which shows that the plugin heard of the ending
 
     def test_11_0_names_the_plugin_in_each_callback(self):
-        self.check("11.0.2", 2, 6)
+        self.check("-DBEFORE_11_1")
 
     def test_11_1_does_not(self):
-        self.check("11.1.0", 7, 7)
+        self.check()
 
 
 class Settings(GuestCase):

@@ -76,7 +76,7 @@ static void read_damaged_tables(void)
     size_t answered = 0;
 
     mprotect(end - ROOM, ROOM, PROT_READ | PROT_WRITE);
-    loaded_elf_find(code, &own);
+    loaded_elf_find(&(struct memory){0}, code, &own);
     for (uint32_t round = 0; round < ROUNDS; round++) {
         size_t size = SIZE - (size_t)random() % (SIZE / 2);
         uint8_t *copy = memcpy(end - size, (const void *)own.unwind_table, size);

@@ -70,7 +70,7 @@ size_t loader_list_segments(struct memory *memory, const struct link_map *map, u
         *segments = (const void *)getauxval(AT_PHDR);
         return getauxval(AT_PHNUM);
     }
-    if ((uintptr_t)header % SMALLEST_PAGE ||
+    if (!header || (uintptr_t)header % SMALLEST_PAGE ||
         !memory_is_readable(memory, (uintptr_t)header, sizeof *header) ||
         memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
         return 0;
