@@ -3,8 +3,8 @@
  * A program that uses this header needs no library to build or to run: without one, each macro
  * costs one predictable branch and each function does nothing. The library is there when it is
  * preloaded, or linked with `pkg-config --libs gmonpreload`. Defining GMON_DISABLE compiles all
- * of it away. For C99 or C++, with gcc or clang. On a console or microcontroller, link the port
- * and see gmonport.h.
+ * of it away. For C99 or C++, with gcc or clang. Before glibc 2.34, link with -ldl. On a console or
+ * microcontroller, link the port and see gmonport.h.
  *
  * The macros, gmon_pause and gmon_resume are safe in any thread and in a signal handler. The other
  * functions are safe in any thread. */

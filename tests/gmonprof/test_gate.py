@@ -6,7 +6,8 @@ import re
 import signal
 
 from case import Case
-from harness import GMONPROF, SOURCE, inclusive_ms, wait_until
+from harness import GMONPROF, inclusive_ms, wait_until
+from manual import follow, script
 from synthetic import HOSTILE_NAMES, Program, write_stacks
 
 WALL_CLOCK = 4
@@ -160,7 +161,6 @@ class RealRuns(Case):
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["app", "begun"])
 
     def test_the_manuals_recipe(self):
-        recipe = re.search(r"(?s)## In CI.*?```sh\n(.*?)```", (SOURCE / "docs/comparing.md").read_text())[1]
         git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
         project = self.dir / "project"
         self.succeed("git", "init", "-b", "main", project)
@@ -171,6 +171,6 @@ class RealRuns(Case):
             self.succeed(*git, "commit", "-m", ms, cwd=project)
             if ms == 30:
                 self.succeed(*git, "update-ref", "refs/remotes/origin/main", "HEAD", cwd=project)
-        result = self.execute("bash", "-ec", 'gmonprof() { "$0" "$@"; }\n' + recipe, GMONPROF, cwd=project)
+        result = follow(self, script("comparing.md", "In CI"), cwd=project)
         self.assertEqual(result.status, 1, result.err)
         self.assertRegex((project / "changes.md").read_text(), r"(?s)gmonprof failed.*\| `parse`")

@@ -1,6 +1,5 @@
-"""The man pages, the reference, the completion and the tutorial keep in step with the program."""
+"""The man pages, the reference and the completion keep in step with the program."""
 import re
-import shutil
 
 from case import Case
 from harness import GMONPROF, LIBRARY, SOURCE
@@ -28,12 +27,6 @@ class Manual(Case):
         return set(self.succeed("bash", "-c", script, "bash",
                                 SOURCE / "contrib/completion/gmonprof.bash", GMONPROF,
                                 *words).out.split())
-
-    def follow(self, page, source):
-        shutil.copy(SOURCE / "docs" / source, self.dir)
-        steps = re.findall(r"(?m)^\$ (.*)", (SOURCE / "docs" / page).read_text())
-        return self.succeed("bash", "-ec", "\n".join(['gmonprof() { "$0" "$@"; }', *steps]), GMONPROF,
-                            env={"CPATH": SOURCE / "include"}).out
 
     def test_man_page_has_each_command_with_its_options(self):
         page = read_manual("gmonprof.1")
@@ -75,15 +68,3 @@ class Manual(Case):
             self.assertEqual(self.complete(command, option, ""), set(choices))
             for choice in choices:
                 self.assertIn(choice, read_manual("gmonprof.1"))
-
-    def test_tutorial_finds_and_fixes_its_hot_spot(self):
-        self.follow("tutorial.md", "wordcount.c")
-        changes = self.json("diff", "before", "after")
-        self.assertEqual(changes["old"]["warnings"], [])
-        find, = (row for row in changes["functions"] if row["name"] == "find")
-        self.assertGreater(find["old_total_seconds"], 3 * find["new_total_seconds"])
-
-    def test_tutorial_finds_its_slow_frames(self):
-        out = self.follow("slow-frame.md", "game.c")
-        self.assertRegex(out, r"\+.* in rebuild_index")
-        self.assertRegex(out, r"\+.* in load_texture, waiting: sleep")

@@ -6,6 +6,7 @@ import shlex
 import shutil
 
 from harness import BUILD, SOURCE, Case
+from manual import script
 
 AS_NOBODY = ("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups") if os.geteuid() == 0 else ()
 BUILD_TIME_LIMIT_S = 600
@@ -35,8 +36,8 @@ class Install(Case):
         (self.dir / "traced.c").write_text(TRACED)
         self.sources = self.dir / "sources"
 
-    def shell(self, script, *arguments, **options):
-        result = self.execute("sh", "-ec", script, "sh", *arguments, timeout=BUILD_TIME_LIMIT_S, **options)
+    def shell(self, text, *arguments, **options):
+        result = self.execute("sh", "-ec", text, "sh", *arguments, timeout=BUILD_TIME_LIMIT_S, **options)
         self.assertEqual(result.status, 0, result.out[-2000:] + result.err[-2000:])
         return result
 
@@ -75,14 +76,20 @@ class Install(Case):
         if not (SOURCE / ".git").exists():
             self.skipTest("this is not a git checkout")
         self.succeed("git", "clone", SOURCE.as_uri(), self.sources)
-        self.shell('autoreconf -i && ./configure --prefix="$1" CC=clang CFLAGS=-O2 && make -j2 install', self.dir / "prefix",
-                   cwd=self.sources)
-        self.use(self.dir / "prefix")
+        self.shell(script("install.md", "From source"), cwd=self.sources, env={"HOME": self.dir, "CC": "clang", "CFLAGS": "-O2"})
+        self.assertIn("collatz_steps", self.shell("./bootstrap run", cwd=self.sources).out)
+        self.use(self.dir / ".local")
+
+    def test_a_port(self):
+        self.need("arm-none-eabi-gcc")
+        self.unpack()
+        self.shell(script("ports.md"), cwd=self.sources, env={"HOME": self.dir})
+        self.assertIn(" T gmon_start", self.succeed("arm-none-eabi-nm", "gmon/lib/libgmonport.a").out)
 
     def test_debian_packages(self):
         self.need("dh", "lintian", "unshare")
         self.unpack()
-        self.shell("cp -r contrib/debian . && dpkg-buildpackage -us -uc", cwd=self.sources)
+        self.shell(script("install.md", "As Debian packages"), cwd=self.sources)
         shutil.rmtree(self.sources)
         findings = self.shell("lintian --display-info --pedantic --no-override *.changes").out
         self.assertEqual(findings, "")
@@ -92,7 +99,7 @@ class Install(Case):
         if self.execute("unshare", "--mount", "true").status:
             self.skipTest("the kernel refuses a mount namespace")
         bare = "cd .. && LD_PRELOAD=libgmonpreload.so ../burn 300"
-        script = f"""
+        in_layers = f"""
             mkdir layers && mount -t tmpfs none layers
             for folder in usr etc var; do
                 mkdir layers/$folder layers/$folder.work
@@ -101,6 +108,6 @@ class Install(Case):
             dpkg -i *.deb
             PATH=/usr/bin:/bin {shlex.join([*AS_NOBODY, "sh", "-ec", USE + bare])}
         """
-        self.succeed("unshare", "--mount", "sh", "-ec", script)
+        self.succeed("unshare", "--mount", "sh", "-ec", in_layers)
         self.check_profiles()
         self.assert_near(self.gprof_flat("burn", "home/gmon.out")["hot"].self_s, 0.3, 0.15)

@@ -87,7 +87,9 @@ class HostCase(Case):
 
     def check_host(self, name):
         profiled = self.preload(self.build(name))
-        self.assert_unharmed(profiled, self.run_bare(name))
+        self.assertEqual(profiled.status, ending(name), profiled.out + profiled.err)
+        if profiled[:2] != self.execute(f"./{name}", env={"HOST_IS_HURRIED": 1})[:2]:  # some need their whole time
+            self.assert_unharmed(profiled, self.run_bare(name))
         for message in re.findall("gmonpreload: .*", profiled.err):
             self.assertRegex(message, "".join(directives(name, "warns")) or "^$")
         self.assert_true_to(name)

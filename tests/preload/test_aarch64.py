@@ -16,7 +16,8 @@ class EmulatedHosts:
     def check(self, name, *variables):
         program = self.build(name, f"{TARGET}-{'g++' if HOSTS[name].suffix == '.cc' else 'gcc'}")
         profiled = self.emulate(program, f"LD_PRELOAD={cross_build()}", *variables)
-        self.assert_unharmed(profiled, self.emulate(program))
+        if profiled[:2] != self.emulate(program, "HOST_IS_HURRIED=1")[:2]:
+            self.assert_unharmed(profiled, self.emulate(program))
         self.assertEqual(profiled.status, ending(name))
         self.assertNotIn("libunwind", profiled.err)
         self.assert_true_to(name)

@@ -100,7 +100,7 @@ class Resources(EndsCase):
 
     def test_directory_that_is_removed(self):
         (self.dir / "gone").mkdir()
-        result = self.preload("bash", "-c", "rm -r ../gone; exit 7", cwd=self.dir / "gone")
+        result = self.preload("bash", "-c", "LD_PRELOAD= rm -r ../gone; exit 7", cwd=self.dir / "gone")
         self.assertEqual(result.status, 7)
         self.assert_told(result, "No such file")
 
@@ -111,7 +111,7 @@ class Resources(EndsCase):
     def test_no_message_goes_to_a_file_that_the_host_made_its_stderr(self):
         for script, told in ("", True), ("exec 2>../own;", False):
             (self.dir / "gone").mkdir()
-            self.succeed("sh", "-c", f"LD_PRELOAD={LIBRARY} bash -c '{script} rm -r ../gone; exit' 2>../first",
+            self.succeed("sh", "-c", f"LD_PRELOAD={LIBRARY} bash -c '{script} LD_PRELOAD= rm -r ../gone; exit' 2>../first",
                          cwd=self.dir / "gone")
             self.assertEqual("gmonpreload: " in (self.dir / "first").read_text(), told)
         self.assertEqual((self.dir / "own").read_text(), "")

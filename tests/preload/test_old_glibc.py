@@ -6,8 +6,9 @@ import re
 import shlex
 import shutil
 
-from harness import BUILD, execute, inclusive_ms
+from harness import BUILD, SOURCE, execute, inclusive_ms
 from hosts import HOSTS, HostCase, for_each, run_until_sure
+from manual import script
 
 PACKAGES = BUILD / "portable/packages"
 SYSROOT = PACKAGES / f"{platform.machine()}-conda-linux-gnu/sysroot"
@@ -98,6 +99,13 @@ class Tarball(PortableCase):
         self.assertIn("hot", screen.out)
         result = self.gmonprof("record", "cat", "/proc/self/maps")
         self.assertRegex(result.out, f"{folder}/lib/gmonpreload/libunwind")
+
+    def test_the_manuals_commands(self):
+        make, use = script("install.md", "The portable tarball").split("\n", 1)
+        self.assertEqual(make, "make portable")
+        shutil.copy(self.tarball, self.dir)
+        HostCase.compile(self, SOURCE / "docs/demo.c", output="app")
+        self.assertIn("collatz_steps", self.succeed("sh", "-ec", use).out)
 
     def test_its_plugin_serves_this_machines_qemu(self):
         self.need_plugins()

@@ -2,7 +2,7 @@
 import re
 
 from harness import LIBRARY, SOURCE, inclusive_ms
-from hosts import HostCase, run_until_sure
+from hosts import HostCase
 
 
 class Waits(HostCase):
@@ -41,15 +41,20 @@ class Rings(HostCase):
         result = self.profile(program, env={"GMON_CLOCK": clock})
         self.assertEqual(result.out, "by name: 0 early\nby number: 0 early\n")
         if clock != "wall":
-            self.assert_times({"by_name": 300, "by_number": 300})
+            report = self.report()
+            rows = {row["name"]: row for row in report["functions"]}
+            for row in rows["by_name"], rows["by_number"]:
+                # On a quick machine the loop comes close to keeping step with the tick. The margin must then show that.
+                margin_s = row["total_error"] / 100 * report["summary"]["seconds"]
+                self.assertAlmostEqual(row["total_seconds"], 0.3, delta=max(2 * margin_s, 0.1))
             self.assertGreater(inclusive_ms(self.stacks())["hot"], int(re.search(r"(\d+) ms of hot", result.err)[1]) / 2)
 
     def test_on_every_clock(self):
         program = self.compile("preload/ring_waits.c", "-luring")
         for clock in "auto", "itimer", "perf", "wall":
             with self.subTest(clock):
-                run_until_sure(self.check, program, clock)
+                self.check(program, clock)
 
     def test_in_a_plugin_that_alone_has_liburing(self):
         self.compile("preload/ring_waits.c", "-shared", "-fPIC", "-luring", output="ring_waits.so")
-        run_until_sure(self.check, self.compile("preload/ring_waits.c", "-DLOADER"), "auto")
+        self.check(self.compile("preload/ring_waits.c", "-DLOADER"), "auto")

@@ -5,7 +5,8 @@ from collections import Counter
 from glob import glob
 
 from guests import ENTRIES, GuestCase
-from harness import GMONPROF, SOURCE, TESTS
+from harness import GMONPROF, TESTS
+from manual import follow, script
 
 # Debian has these on the path only with a version in their names, and perf2bolt goes by its name.
 BOLT, PROFGEN = (min(glob(f"/usr/lib/llvm-*/bin/{name}"), default=name) for name in ("perf2bolt", "llvm-profgen"))
@@ -128,10 +129,8 @@ class Guide(GuestCase):
     def test_its_commands_give_the_compiler_a_profile(self):
         self.need("clang", PROFGEN, "create_gcov", BOLT + "llvm-bolt")
         shutil.copy(TESTS / "qemu/known.c", self.dir / "app.c")
-        steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", (SOURCE / "docs/feedback.md").read_text())
-        script = "\n".join(['gmonprof() { "$0" "$@"; }', *steps])
-        script = script.replace("typical-input", "3000000").replace("/usr/lib/llvm-16/bin/", BOLT)
-        self.succeed("bash", "-ec", script, GMONPROF)
+        result = follow(self, script("feedback.md").replace("typical-input", "3000000").replace("/usr/lib/llvm-16/bin/", BOLT))
+        self.assertEqual(result.status, 0, result.err)
         self.assertRegex(self.succeed("llvm-profdata", "show", "--sample", "app.prof").out, r"Function: decide: [1-9]")
         for program in "app-fast", "app-bolted":
             self.succeed(f"./{program}")

@@ -5,6 +5,7 @@ from collections import Counter
 
 from guests import ENTRIES, PLUGIN, GuestCase
 from harness import GMONPROF, TESTS
+from manual import follow, script
 
 
 class ByHand(GuestCase):
@@ -180,6 +181,18 @@ class Firmware(GuestCase):
         self.assertAlmostEqual(self.gprof_flat("app.elf", gprof="arm-none-eabi-gprof")["spin"].percent,
                                100 * totals["spin"] / sum(totals.values()), delta=0.01)
 
+    def follow(self, text):
+        result = follow(self, text.replace("/usr/local/lib/gmonpreload", str(PLUGIN.parent)))
+        self.assertEqual(result.status, 0, result.err)
+        return result.out
+
+    def test_the_manuals_commands(self):
+        self.need_plugins("qemu-aarch64")
+        self.compile("qemu/known.c", output="app")
+        self.compile("qemu/known.c", compiler="aarch64-linux-gnu-gcc", output="app.arm64")
+        self.follow(script("emulator.md", "Profiling under an emulator", "Choosing the emulator"))
+        self.assertGreater(self.instructions()["spin"], 0)
+
     def test_its_elf_file_is_the_kernel(self):
         self.count_all("-kernel", "app.elf")
         self.check()
@@ -193,6 +206,7 @@ class Firmware(GuestCase):
             self.succeed(*build, f"-DPART={part}", *flags, "-o", f"root/{name}")
             self.succeed("arm-none-eabi-objcopy", "-O", "binary", "-j", ".text", f"root/{name}", f"{name}.bin")
         self.succeed(*build, "-Wl,--section-start=.vectors=0,-Tdata=0x20008000", "-o", "kernel")
+        self.assertRegex(self.follow(script("emulator.md", "A whole system")), r"(?s)first.*shared")
         self.record("-kernel", "kernel", options=["--period", 1, "--guest", "root"])
         for process, thousands in ("first", {"first": 5, "shared": 15}), ("second", {"second": 10, "shared": 30}):
             counts = self.instructions("--by", "module", "--thread", process, by="modules")

@@ -194,7 +194,7 @@ void source_settle_thread(struct thread *thread, bool is_ending)
 static void mention_return(void)
 {
     if (settings.clock == GMON_CLOCK_ITIMER)
-        COMPLAIN(PROBLEM_CLOCK, "GMON_CLOCK=itimer: the program uses or blocks SIGPROF; ",
+        COMPLAIN(PROBLEM_CLOCK, "GMON_CLOCK=itimer: the program uses SIGPROF or io_uring; ",
                  "using the thread clock");
 }
 

@@ -26,6 +26,8 @@ struct due {
 
 THREAD_PART(uint64_t, last_wake_of) /* on the cycle counter */
 
+THREAD_PART(uint64_t, held_since_of) /* likewise */
+
 THREAD_PART(struct due, due_of)
 
 static atomic_bool is_stopped;
@@ -64,14 +66,36 @@ static void judge(struct thread *thread)
     sys_restore_signals(mask);
 }
 
-uint64_t watched_calls_begin(uintptr_t function)
+static struct thread *find_watched_thread(void)
 {
-    struct thread *thread = this_thread;
+    return stage == RUNNING && !is_stopped ? this_thread : NULL;
+}
 
-    if (!thread || stage != RUNNING || is_stopped || wall_waits_are_timed())
-        return 0;
+static void judge_if_due(struct thread *thread, uintptr_t function)
+{
     if (due_of(thread)->function == function || due_of(thread)->is_overdue)
         judge(thread);
+}
+
+static void note_wake(struct thread *thread, uintptr_t function, uint64_t start, uint64_t end)
+{
+    uint64_t shortest = arch_ticks_in_a_short_sleep();
+
+    if (end - start < shortest || end - *last_wake_of(thread) < SHORT_SLEEPS_IN_A_BURST * shortest)
+        return;
+    *last_wake_of(thread) = end;
+    due_of(thread)->is_overdue = due_of(thread)->function;
+    if (lockstep_note_wake(thread))
+        due_of(thread)->function = function;
+}
+
+uint64_t watched_calls_begin(uintptr_t function)
+{
+    struct thread *thread = find_watched_thread();
+
+    if (!thread || wall_waits_are_timed())
+        return 0;
+    judge_if_due(thread, function);
     if (perf_event_is_running(thread))
         kernel_share_begin_call(thread);
     return arch_ticks();
@@ -79,20 +103,14 @@ uint64_t watched_calls_begin(uintptr_t function)
 
 void watched_calls_end(uintptr_t function, uint64_t start)
 {
-    struct thread *thread = this_thread;
+    struct thread *thread = find_watched_thread();
 
-    if (!thread || stage != RUNNING || is_stopped)
+    if (!thread)
         return;
     pause_follow_orders(); /* a worker's first calls after it wakes count too */
     uint64_t end = arch_ticks();
-    uint64_t shortest = arch_ticks_in_a_short_sleep();
     kernel_share_end_call(thread, function);
-    if (end - start < shortest || end - *last_wake_of(thread) < SHORT_SLEEPS_IN_A_BURST * shortest)
-        return;
-    *last_wake_of(thread) = end;
-    due_of(thread)->is_overdue = due_of(thread)->function;
-    if (lockstep_note_wake(thread))
-        due_of(thread)->function = function;
+    note_wake(thread, function, start, end);
 }
 
 void watched_calls_stop(void)
@@ -105,8 +123,14 @@ static bool has_perf_event(void)
     return this_thread && stage == RUNNING && perf_event_is_running(this_thread);
 }
 
-void watched_calls_hold(void)
+void watched_calls_hold(uintptr_t function)
 {
+    struct thread *thread = find_watched_thread();
+
+    if (thread && !wall_waits_are_timed()) {
+        judge_if_due(thread, function);
+        *held_since_of(thread) = arch_ticks();
+    }
     cpu_timer_hold();
     if (has_perf_event())
         kernel_share_begin_held_call(this_thread);
@@ -114,6 +138,12 @@ void watched_calls_hold(void)
 
 void watched_calls_release(uintptr_t function)
 {
+    struct thread *thread = find_watched_thread();
+
+    if (thread && function) {
+        pause_follow_orders();
+        note_wake(thread, function, *held_since_of(thread), arch_ticks());
+    }
     if (function && has_perf_event())
         kernel_share_end_held_call(this_thread, function);
     else

@@ -18,7 +18,7 @@ void watched_calls_stop(void);
 
 /* Around a wait in io_uring, for which the CPU timer is held. Its CPU time is sampled as
  * `function`, unless that is 0. */
-void watched_calls_hold(void);
+void watched_calls_hold(uintptr_t function);
 void watched_calls_release(uintptr_t function);
 
 #endif

@@ -24,7 +24,7 @@ static bool is_timed_futex_wait(long operation, long timeout)
 static void begin_ring_wait(uintptr_t function)
 {
     source_return_sigprof();
-    watched_calls_hold();
+    watched_calls_hold(function);
     wall_waits_begin(function, WAIT_FOR(FILE_OR_SOCKET));
 }
 
