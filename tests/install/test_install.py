@@ -84,7 +84,7 @@ class Install(Case):
         self.need("arm-none-eabi-gcc")
         self.unpack()
         self.shell(script("ports.md"), cwd=self.sources, env={"HOME": self.dir})
-        self.assertIn(" T gmon_start", self.succeed("arm-none-eabi-nm", "gmon/lib/libgmonport.a").out)
+        self.assertIn(" T gmon_setup", self.succeed("arm-none-eabi-nm", "gmon/lib/libgmonport.a").out)
 
     def test_debian_packages(self):
         self.need("dh", "lintian", "unshare")
