@@ -4,6 +4,7 @@
 
 #define GMON_RECORDING_NAME "gmon.rec"
 #define GMON_OUTPUT_NAME "gmon.out"
+#define GMON_OUTPUT_REMEDY "; gmonprof export --format gmon can make it from "
 #define GMON_VDSO_PATH "[vdso]"
 
 /* Ties the processes of a run together: RUN_ID:FIRST_PID:START_DIRECTORY, the id in hex. One

@@ -51,6 +51,10 @@ class Waiting(Case):
             self.assertIn("epoll_wait", self.gmonprof("report", *words).out, words)
         self.assertAlmostEqual(self.total_ms("--from", 0.5, "--to", 0.6)["epoll_wait"], 6 * 100, delta=1)
 
+    def test_a_loop_that_does_the_work_is_not_idle_however_light(self):
+        self.gmonprof("record", "--clock", "wall", self.compile("timeline/light_loop.c"))
+        self.assertRegex(self.gmonprof("report").out, r"(?s)\b2 threads only idled.* main ")
+
     def test_the_most_contended_lock_comes_first_and_the_margin_holds(self):
         held_s = float(self.gmonprof("record", "--clock", "wall", self.compile("timeline/queue.c")).out) / 1000
         report = self.report()

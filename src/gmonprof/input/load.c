@@ -1,5 +1,6 @@
 #include "input/load.h"
 
+#include "conventions.h"
 #include "input/files.h"
 #include "input/gmon_reader.h"
 #include "input/log_reader.h"
@@ -61,12 +62,32 @@ static void warn_of_processes(struct profile *profile)
     for (guint i = 0; i < profile->processes->len; i++) {
         const struct process *process = g_ptr_array_index(profile->processes, i);
         on_wall_clock += process->header.clock == GMON_CLOCK_WALL;
-        for (guint k = 0; k < process->problems->len; k++)
-            profile_warn(profile, "while %s ran: %s", process->label,
-                         (const char *)g_ptr_array_index(process->problems, k));
+        for (guint k = 0; k < process->problems->len; k++) {
+            const char *problem = g_ptr_array_index(process->problems, k);
+            if (!process->has_stored_names || !strstr(problem, GMON_OUTPUT_REMEDY))
+                profile_warn(profile, "while %s ran: %s", process->label, problem);
+        }
     }
     if (on_wall_clock && on_wall_clock < profile->processes->len)
         profile_warn(profile, "these recordings mix wall time with CPU time");
+}
+
+/* The process id of a server is that of its master, which does little. */
+static void point_to_other_processes(struct profile *profile)
+{
+    const struct process *process = g_ptr_array_index(profile->processes, 0);
+    g_autofree char *directory = g_path_get_dirname(process->file);
+    g_autoptr(GPtrArray) files = files_in_directory(directory, NULL);
+    guint others = 0;
+
+    for (guint i = 0; files && i < files->len; i++) {
+        const struct recording_file *file = g_ptr_array_index(files, i);
+        others += !file->error && file->header.run_id == process->header.run_id &&
+                  file->header.pid != process->header.pid && file->header.has_samples;
+    }
+    if (others)
+        profile_warn(profile, "other processes of this run are not shown (%u); to see all, name %s",
+                     others, directory);
 }
 
 static bool have_one_unit(const struct profile *profile, GError **error)
@@ -104,6 +125,10 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
             port_timeline_finish(process);
     }
     warn_of_processes(profile);
+    if (paths && *paths && profile->processes->len == 1 &&
+        ((struct process *)g_ptr_array_index(profile->processes, 0))->is_live &&
+        !g_file_test(paths[0], G_FILE_TEST_IS_DIR))
+        point_to_other_processes(profile);
     timeline_align(profile);
     if (!have_one_unit(profile, error) ||
         (timeline_user && !timeline_require(profile, timeline_user, error)) ||

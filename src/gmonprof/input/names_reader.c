@@ -18,6 +18,7 @@ static bool read_names(struct profile *profile, struct process *process, GHashTa
                                 : profile_generated_module(profile, process);
     if (!module)
         return false;
+    process->has_stored_names |= record->chunk.kind == GMON_CHUNK_NAMES;
     if (record->chunk.kind == GMON_CHUNK_NAMES)
         return names_unpack(&module->names, profile->strings, record->bytes, size);
     g_autofree char *symbols = g_strndup(record->bytes, size);

@@ -12,10 +12,13 @@ static char *explain_lockstep(const struct summary *summary)
 
     if (doubt < NOTABLE_SHARE / 2 || doubt < summary_margin(summary, summary->weight / 2) * 0.7)
         return NULL;
-    return g_strdup_printf("the split of %.0f%% of the time cannot be trusted: the work keeps step "
-                           "with the kernel's tick; allow perf events and use --clock perf, or "
-                           "use --clock wall",
-                           100 * doubt);
+    return g_strdup_printf("the split of %.0f%% of the time cannot be trusted: %s", 100 * doubt,
+                           summary->main_process->header.clock == GMON_CLOCK_PERF
+                               ? "some of the work may keep step with the kernel's tick, which "
+                                 "times system calls; use --clock wall"
+                               : "the work keeps step with the kernel's tick; allow perf events "
+                                 "and use --clock perf, or "
+                                 "use --clock wall");
 }
 
 static char *explain_excess_running(const struct summary *summary)
@@ -26,7 +29,7 @@ static char *explain_excess_running(const struct summary *summary)
         return NULL;
     return g_strdup_printf(
         "%s of what is shown as running was waiting: the wall clock's ticks disturb "
-        "threads that queue for a lock; the margins cover it",
+        "threads that queue for a lock or often sleep; the margins cover it",
         time);
 }
 

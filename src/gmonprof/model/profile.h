@@ -83,6 +83,7 @@ struct process {
     double pooling_variance; /* that a port's full table added to the weights */
     double caller_variance;  /* and that its keeping only some stacks added to the totals */
     bool has_whole_stacks;   /* though it is a port's */
+    bool has_stored_names;   /* by merge, or by record, which also wrote any missing gmon.out */
     bool is_live;
     bool is_gmon_out; /* which has only self time, and no exact addresses */
     bool is_selected;

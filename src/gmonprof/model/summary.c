@@ -267,7 +267,8 @@ static void add_processes(struct summary *summary, const struct profile *profile
         summary->processes += is_new(seen, process, header->pid);
         summary->hung_process = process->last_wait[0] ? process : summary->hung_process;
         summary->live_processes += process->is_live;
-        summary->killed_processes += !process->is_live && !header->finished;
+        summary->killed_processes +=
+            !process->is_live && !header->finished && !process->has_stored_names;
         if (!summary->main_process || header->is_first)
             summary->main_process = process;
     }

@@ -36,8 +36,9 @@ static char *describe_totals(const struct summary *summary)
     GString *line = g_string_new(amount);
 
     if (!summary->counts_instructions)
-        g_string_append_printf(line, " of %s time in %s samples",
-                               summary->is_wall_time ? "wall" : "CPU", samples);
+        g_string_append_printf(line, " of %s time in %s sample%s",
+                               summary->is_wall_time ? "wall" : "CPU", samples,
+                               summary->samples == 1 ? "" : "s");
     else if (summary->is_exact || !summary->has_recordings)
         g_string_append(line, summary->is_exact ? " instructions, each counted" : " instructions");
     else

@@ -80,13 +80,13 @@ static bool lacks_samples(const struct changes *changes, int side)
 static char *find_obstacle(const struct changes *changes, bool allows_failure)
 {
     const struct runs *runs = changes->spread.runs;
-    char *failure = allows_failure ? NULL : find_failure(runs, OLD) ?: find_failure(runs, NEW);
 
-    if (failure)
-        return failure;
     if ((has_clock(runs[OLD].profile, true) || has_clock(runs[NEW].profile, true)) &&
         (has_clock(runs[OLD].profile, false) || has_clock(runs[NEW].profile, false)))
         return g_strdup("the clocks differ: one profile is of wall time and another of CPU time");
+    char *failure = allows_failure ? NULL : find_failure(runs, OLD) ?: find_failure(runs, NEW);
+    if (failure)
+        return failure;
     if (runs[OLD].jobs != runs[NEW].jobs)
         return g_strdup_printf("the old profile adds up runs of %u different commands, and the new "
                                "one of %u",

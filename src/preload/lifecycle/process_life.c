@@ -1,5 +1,6 @@
 #include "lifecycle/process_life.h"
 
+#include "conventions.h"
 #include "count/thread_counters.h"
 #include "os/message.h"
 #include "os/settings.h"
@@ -73,7 +74,7 @@ static void write_files(struct gmon_arena *arena)
 
     if (error)
         COMPLAIN(PROBLEM_OUTPUT, "cannot write ", names->output, ": ", text_error(error),
-                 storage_has_file() ? "; gmonprof export --format gmon can make it from " : "",
+                 storage_has_file() ? GMON_OUTPUT_REMEDY : "",
                  storage_has_file() ? names->recording : "");
     gmon_arena_header(arena)->finished = !error;
     bool has_recording = storage_has_file() || file_write_recording(arena, names->recording) == 0;

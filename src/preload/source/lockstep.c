@@ -41,9 +41,11 @@ struct wakes {
     uint64_t judged_total;
     uint64_t judged_cpu_time;
     uint64_t judged_sleeps;
+
+    uint64_t sleeps_at_kernel_tick;
 };
 
-/* As of the last look from a tick, or for the last three, the first look of the window. */
+/* As of the last look from a tick, or for the last two, the first look of the window. */
 struct looks {
     unsigned ticks; /* since then */
     bool found_no_sleep;
@@ -55,6 +57,7 @@ struct looks {
     uint64_t time;
     uint64_t interval;
     uint64_t cpu_time;
+    uint64_t ticked_time;
     uint64_t work;
     uint64_t first_cpu_time;
     uint64_t first_ticked_time;
@@ -142,12 +145,17 @@ static uint64_t take_doubtful_time(struct thread *thread)
     return time;
 }
 
-/* A long call need not have slept, so the kernel is asked. */
+/* A long call need not have slept. Often a tick made it long, and then it ends just after one. */
+static bool were_sleeps(const struct wakes *wakes, uint64_t sleeps)
+{
+    return 2 * (sleeps - wakes->judged_sleeps) >= wakes->total - wakes->judged_total;
+}
+
 struct lockstep_verdict lockstep_judge_wakes(struct thread *thread)
 {
     struct wakes *wakes = wakes_of(thread);
     uint64_t sleeps = count_sleeps();
-    bool has_slept = 2 * (sleeps - wakes->judged_sleeps) >= wakes->total - wakes->judged_total;
+    bool has_slept = were_sleeps(wakes, sleeps);
     unsigned unevenness = has_slept ? measure_unevenness(&wakes->phases) : 0;
     bool is_window_over = wakes->phases.count >= WAKES_PER_WINDOW;
     struct lockstep_verdict verdict = {
@@ -188,7 +196,8 @@ uint64_t lockstep_settle(struct thread *thread)
     struct wakes *wakes = wakes_of(thread);
     uint64_t at_birth = thread->routine ? kernel_tick_period() * births_unevenness / WHOLE : 0;
 
-    wakes->unevenness = wakes->unevenness ?: measure_unevenness(&wakes->phases);
+    if (!wakes->unevenness && (thread != this_thread || were_sleeps(wakes, count_sleeps())))
+        wakes->unevenness = measure_unevenness(&wakes->phases);
     if (wakes->unevenness)
         return take_doubtful_time(thread);
     return at_birth ? lesser(at_birth, sys_clock(thread_cpu_clock(thread, EXACT_TIME))) : 0;
@@ -196,9 +205,13 @@ uint64_t lockstep_settle(struct thread *thread)
 
 uint64_t lockstep_doubt_ticks(const struct thread *thread, uint64_t time)
 {
-    return wakes_of(thread)->total < FIRST_JUDGED_WAKE
-               ? time
-               : time * wakes_of(thread)->unevenness / WHOLE;
+    struct wakes *wakes = wakes_of(thread);
+    uint64_t before = wakes->sleeps_at_kernel_tick;
+
+    if (wakes->total >= FIRST_JUDGED_WAKE)
+        return time * wakes->unevenness / WHOLE;
+    wakes->sleeps_at_kernel_tick = count_sleeps();
+    return wakes->sleeps_at_kernel_tick != before ? time : 0;
 }
 
 /* Beyond an eighth, and beyond four times what chance gives. */
@@ -234,14 +247,14 @@ static uint64_t doubt_unseen_sleeps(struct thread *thread, uint64_t sleeps)
 
     if (looks->count++ % LOOKS_PER_WINDOW == 0) {
         looks->first_cpu_time = looks->cpu_time;
-        looks->first_ticked_time =
-            excess(ticked_time, looks->cpu_time ? TICKS_PER_LOOK * tick : ticked_time);
+        looks->first_ticked_time = looks->ticked_time;
     }
     looks->repeats =
         (unsigned)(is_repeat ? lesser(looks->repeats + 2, 12) : excess(looks->repeats, 1));
     looks->time = now;
     looks->interval = interval;
     looks->cpu_time = cpu_time;
+    looks->ticked_time = ticked_time;
     looks->work = work;
     return looks->repeats > 4 ||
                    differ(cpu_time - looks->first_cpu_time, ticked_time - looks->first_ticked_time)
@@ -272,6 +285,8 @@ struct lockstep_verdict lockstep_look(struct thread *thread)
     looks->wakes += seen;
     if (!unseen) {
         looks->with_unseen_sleeps = looks->count = 0;
+        looks->cpu_time = sys_clock(thread_cpu_clock(thread, EXACT_TIME));
+        looks->ticked_time = sys_clock(thread_cpu_clock(thread, TICKED_TIME));
         return (struct lockstep_verdict){0};
     }
     return (struct lockstep_verdict){++looks->with_unseen_sleeps > 2,
