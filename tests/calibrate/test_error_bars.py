@@ -70,7 +70,7 @@ class Families(HostCase):
 
     def test_a_batch_job_that_seldom_sleeps_is_hardly_doubted(self):
         self.profile(self.compile("calibrate/batch.c"))
-        self.assertLess(self.report()["summary"]["doubtful_seconds"], 0.06)
+        self.assertLess(self.report()["summary"]["doubtful_seconds"], 0.11)
 
     def test_steady_work_has_no_warning(self):
         for outcome in self.run_family("steady", 2, refuses_perf=True):

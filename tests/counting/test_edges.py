@@ -92,6 +92,8 @@ class Views(Case):
                               self.gmonprof("report", "--by", "timing").out)
             self.assertEqual(found and found[1], warning)
             self.assertEqual("too short to time well" in self.gmonprof("html").out, bool(warning))
+            self.gmonprof("merge", "-o", "merged")
+            self.assertEqual("too short to time well" in self.gmonprof("report", "merged").out, bool(warning))
         self.assertIn(r"well: wo\x1brk. 1.60 s", self.gmonprof("report", "--by", "timing", "--ignore", "frame").out)
 
     def test_gmon_export_keeps_true_counts(self):

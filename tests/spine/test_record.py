@@ -25,6 +25,25 @@ class Record(Case):
         self.assertEqual(self.record(program).status, -signal.SIGKILL)
         self.assert_near(self.gprof_flat(program)["hot"].self_s, 0.5, 0.15)
         self.assertLess((self.dir / "gmon.rec").stat().st_size, 100000)
+        self.assertNotIn("gmon.out", self.gmonprof("report").out)
+
+    def test_a_report_does_not_ask_for_the_gmon_out_that_record_has_written(self):
+        self.assertIn("cannot write", self.record(self.compile("hosts/tight_limits.c")).err)
+        self.assertIn("hot", self.gprof_flat("tight_limits"))
+        self.assertNotIn("export", "".join(self.gmonprof("report")[1:3]))
+
+    def test_repeated_runs_keep_their_threads_and_a_gmon_out_that_is_not_theirs(self):
+        (self.dir / "gmon.out").write_text("mine")
+        program = self.compile("hosts/threads.c")
+        self.gmonprof("record", "-o", "one", program, env={"HOST_IS_HURRIED": 1})
+        self.gmonprof("record", "--runs", 2, program, env={"HOST_IS_HURRIED": 1, "GMON_OUT_PREFIX": "out"})
+        self.assertGreater(self.report("one")["summary"]["threads"], 2)
+        self.assertGreater(self.report()["summary"]["threads"], self.report("one")["summary"]["threads"])
+        self.assertEqual((self.dir / "gmon.out").read_text(), "mine")
+
+    def test_a_report_on_a_running_master_points_to_its_workers(self):
+        script = f"{self.compile('spine/burn.c')} 100; '{GMONPROF}' report $$ > /dev/null; exit"
+        self.assertRegex(self.gmonprof("record", "bash", "-c", script).err, r"other processes of this run are not shown \(1\)")
 
     def test_passes_on_signals(self):
         script = "trap 'exit 42' TERM; echo ready; while :; do :; done"

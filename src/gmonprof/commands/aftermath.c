@@ -7,6 +7,7 @@
 #include "input/files.h"
 #include "input/open_ends.h"
 #include "input/recording_reader.h"
+#include "input/search.h"
 #include "model/chunks.h"
 #include "recording.h"
 #include "symbols/look_up.h"
@@ -28,14 +29,23 @@ static char *output_path_for(const struct recording_file *file)
     return g_canonicalize_filename(output, directory);
 }
 
+static bool write_at(int descriptor, const void *bytes, gsize size, off_t offset)
+{
+    for (gssize done = 0; size; size -= (gsize)done, offset += done) {
+        if ((done = pwrite(descriptor, bytes, size, offset)) <= 0)
+            return false;
+        bytes = (const char *)bytes + done;
+    }
+    return true;
+}
+
 /* Only the first process is known to have ended just now. */
 static bool enter_end(const char *path, struct gmon_header *header, GError **error)
 {
     open_ends_close(header, header->used, true);
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    bool is_written =
-        (descriptor >= 0 && write(descriptor, header, header->used) == header->used) ||
-        files_fail(error, path);
+    bool is_written = (descriptor >= 0 && write_at(descriptor, header, header->used, 0)) ||
+                      files_fail(error, path);
 
     if (descriptor >= 0)
         close(descriptor);
@@ -85,16 +95,6 @@ static int open_if_ended(const char *path, struct gmon_header *header)
     return -1;
 }
 
-static bool write_at(int descriptor, const void *bytes, gsize size, off_t offset)
-{
-    for (gssize done = 0; size; size -= (gsize)done, offset += done) {
-        if ((done = pwrite(descriptor, bytes, size, offset)) <= 0)
-            return false;
-        bytes = (const char *)bytes + done;
-    }
-    return true;
-}
-
 /* No reader takes the chunks for a part of the recording until its header says so. */
 static bool append(int descriptor, struct gmon_header *header, const GByteArray *chunks)
 {
@@ -111,7 +111,7 @@ static bool append(int descriptor, struct gmon_header *header, const GByteArray 
     return false;
 }
 
-static bool has_ended(const struct recording_file *file, int status)
+static bool note_status_if_ended(const struct recording_file *file, int status)
 {
     struct gmon_header header;
     int descriptor = open_if_ended(file->path, &header);
@@ -129,7 +129,7 @@ static bool has_ended(const struct recording_file *file, int status)
 
 bool aftermath_finish(const char *directory, guint64 run_id, int status, GPtrArray *paths)
 {
-    g_autoptr(GPtrArray) files = files_in_directory(directory, NULL);
+    g_autoptr(GPtrArray) files = search_directory(directory, NULL);
     bool has_any = false;
 
     for (guint i = 0; files && i < files->len; i++) {
@@ -141,7 +141,7 @@ bool aftermath_finish(const char *directory, guint64 run_id, int status, GPtrArr
         has_any = true;
         if (!file->header.finished && !finish_recording(file, &error))
             cli_say("%s", error->message);
-        if (has_ended(file, status))
+        if (note_status_if_ended(file, status))
             g_ptr_array_add(paths, g_steal_pointer(&file->path));
     }
     return has_any;

@@ -86,6 +86,17 @@ bool cli_parse_time(const char *option, const char *text, guint64 *time, GError 
            FAIL(error, "%s takes a time such as 1.5, 1.5s, 20ms or 2min, not '%s'", option, text);
 }
 
+bool cli_parse_count(const char *option, char *text, guint most, guint *count, GError **error)
+{
+    guint64 number = 0;
+
+    if (text && !g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, most, &number, NULL))
+        return FAIL(error, "%s takes a whole number from 1 to %u, not '%s'", option, most, text);
+    if (text && count)
+        *count = (guint)number;
+    return true;
+}
+
 static bool read_texts(const struct texts *texts, struct filters *filters, GError **error)
 {
     struct excerpt *excerpt = &filters->excerpt;
@@ -174,9 +185,9 @@ int cli_choose(const char *option, const char *value, const char *const *choices
     return -1;
 }
 
-guint cli_limit(int given, bool as_json)
+guint cli_limit(int given, bool shows_all)
 {
-    return given >= 0 ? (guint)given : !as_json && isatty(STDOUT_FILENO) ? ROWS_ON_A_TERMINAL : 0;
+    return given >= 0 ? (guint)given : !shows_all && isatty(STDOUT_FILENO) ? ROWS_ON_A_TERMINAL : 0;
 }
 
 void cli_say(const char *format, ...)

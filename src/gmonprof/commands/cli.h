@@ -1,4 +1,4 @@
-/* What the commands share: options, messages and output files. */
+/* What the commands share: options, messages and loading a profile. */
 #ifndef GMONPROF_CLI_H
 #define GMONPROF_CLI_H
 
@@ -32,8 +32,11 @@ int cli_choose(const char *option, const char *value, const char *const *choices
 /* A null `text` leaves `time` as it is. */
 bool cli_parse_time(const char *option, const char *text, guint64 *time, GError **error);
 
+/* Likewise. With no `count`, it only checks. */
+bool cli_parse_count(const char *option, char *text, guint most, guint *count, GError **error);
+
 /* The default for --limit: a screenful on a terminal, and otherwise all. */
-guint cli_limit(int given, bool as_json);
+guint cli_limit(int given, bool shows_all);
 
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

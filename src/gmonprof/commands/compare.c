@@ -1,4 +1,5 @@
 #include "commands/gate.h"
+#include "commands/libraries.h"
 #include "commands/series.h"
 #include "conventions.h"
 #include "input/files.h"
@@ -66,7 +67,7 @@ static bool read_options(struct contest *contest, GError **error)
     g_setenv("GMON_HZ", DEFAULT_RATE, false);
     return gate_read_options(&gate, error) &&
            cli_parse_time("--max-time", options.most_time, &contest->most_time, error) &&
-           series_set_clock(options.rate, options.clock, error) && launch_add_preload(error);
+           series_set_clock(options.rate, options.clock, error) && libraries_preload(error);
 }
 
 static bool prepare(struct contest *contest, const char *directory, GError **error)

@@ -1,6 +1,8 @@
 #include "commands/emulate.h"
 
+#include "commands/cli.h"
 #include "commands/launch.h"
+#include "commands/libraries.h"
 #include "commands/program.h"
 #include "conventions.h"
 #include "model/profile.h"
@@ -55,20 +57,12 @@ static void append_setting(GString *settings, const char *name, const char *valu
         g_string_append_printf(settings, "%s%s=%s", settings->len ? "," : "", name, escaped->str);
 }
 
-static bool check_blocks(const char *option, char *text, GError **error)
-{
-    return !text ||
-           g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, GMON_LONGEST_PERIOD, NULL, NULL) ||
-           FAIL(error, "%s takes a whole number of blocks from 1 to %d, not '%s'", option,
-                GMON_LONGEST_PERIOD, text);
-}
-
 static char *describe_plugin(const struct emulate_options *options, GError **error)
 {
-    if (!check_blocks("--period", options->period, error) ||
-        !check_blocks("--burst", options->burst, error))
+    if (!cli_parse_count("--period", options->period, GMON_LONGEST_PERIOD, NULL, error) ||
+        !cli_parse_count("--burst", options->burst, GMON_LONGEST_PERIOD, NULL, error))
         return NULL;
-    g_autofree char *plugin = launch_find_library(PACKAGE_NAME, "libgmonqemu.so", error);
+    g_autofree char *plugin = libraries_find(PACKAGE_NAME, "libgmonqemu.so", error);
     if (!plugin)
         return NULL;
 

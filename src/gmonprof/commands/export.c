@@ -93,7 +93,7 @@ static bool write_for_gprof(struct profile *profile, const char *directory, GErr
 static bool fits_gmon_out(const struct profile *profile, GError **error)
 {
     for (guint i = 0; i < profile->nodes->len; i++)
-        if (g_array_index(profile->nodes, struct node, i).weight / GMON_OUT_QUANTUM > G_MAXUINT32)
+        if (profile_node(profile, i)->weight / GMON_OUT_QUANTUM > G_MAXUINT32)
             return FAIL(error, "a stack has more time than a gmon.out can hold");
     return true;
 }

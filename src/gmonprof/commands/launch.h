@@ -10,12 +10,6 @@
 /* The statuses that env and timeout use. */
 enum { EXIT_CANNOT_RECORD = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-/* The path of one of our libraries, which is installed in that folder of libdir. To g_free. */
-char *launch_find_library(const char *folder, const char *name, GError **error);
-
-/* Adds the library to our environment, for the command to inherit. */
-bool launch_add_preload(GError **error);
-
 struct launch {
     char **command;
     const char *directory; /* for its recordings */

@@ -1,13 +1,12 @@
 #include "commands/pager.h"
 
+#include "commands/launch.h"
 #include "report/screen.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-enum { CANNOT_RUN = 126, NOT_FOUND = 127 };
 
 static struct {
     FILE *terminal; /* null unless output is held back */
@@ -51,7 +50,7 @@ static bool page(const char *command)
     signal(SIGINT, on_interrupt);
     signal(SIGPIPE, on_closed_pipe);
     return !WIFEXITED(status) ||
-           (WEXITSTATUS(status) != CANNOT_RUN && WEXITSTATUS(status) != NOT_FOUND);
+           (WEXITSTATUS(status) != EXIT_CANNOT_RUN && WEXITSTATUS(status) != EXIT_NOT_FOUND);
 }
 
 void pager_end(void)

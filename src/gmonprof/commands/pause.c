@@ -2,6 +2,7 @@
 #include "commands/cli.h"
 #include "input/files.h"
 #include "input/open_ends.h"
+#include "input/search.h"
 #include "pauses.h"
 #include "publish.h"
 
@@ -11,7 +12,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { FIRST_PAGE = 4096, NS_PER_MICROSECOND = 1000 };
+enum { FIRST_PAGE = 4096 };
 
 /* The library's clock for functions and blocks, which is the same in every process. */
 static guint64 cycle_counter(void)
@@ -77,7 +78,7 @@ static bool descends_from(guint64 pid, guint64 ancestor)
 static void switch_descendants(const char *recording, guint64 ancestor, bool paused)
 {
     g_autofree char *directory = g_path_get_dirname(recording);
-    g_autoptr(GPtrArray) files = files_in_directory(directory, NULL);
+    g_autoptr(GPtrArray) files = search_directory(directory, NULL);
 
     for (guint i = 0; files && i < files->len; i++) {
         const struct recording_file *file = g_ptr_array_index(files, i);
@@ -89,13 +90,13 @@ static void switch_descendants(const char *recording, guint64 ancestor, bool pau
 static bool switch_path(const char *path, bool paused, GError **error)
 {
     g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
-    g_autoptr(GPtrArray) files = files_for_path(path, unreadable, error);
+    g_autoptr(GPtrArray) files = search_path(path, unreadable, error);
     guint switched = 0;
 
     for (guint i = 0; files && i < files->len; i++)
         if (!switch_file(g_ptr_array_index(files, i), paused, &switched, error))
             return false;
-    if (switched && files_is_process_id(path))
+    if (switched && search_is_process_id(path))
         switch_descendants(g_ptr_array_index(files, 0), g_ascii_strtoull(path, NULL, 10), paused);
     return files && (switched || FAIL(error, "%s: the recorded program is not running", path));
 }

@@ -4,6 +4,7 @@
 #include "conventions.h"
 #include "input/files.h"
 #include "input/recording_reader.h"
+#include "input/search.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -23,7 +24,7 @@ struct previous *previous_hold(const char *directory)
     previous->destination = g_build_filename(directory, PREVIOUS_RUN_NAME, NULL);
     previous->plain_path = g_build_filename(directory, GMON_RECORDING_NAME, NULL);
     previous->plain_file = open(previous->plain_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    previous->paths = previous->plain_file < 0 ? NULL : files_for_path(directory, unreadable, NULL);
+    previous->paths = previous->plain_file < 0 ? NULL : search_path(directory, unreadable, NULL);
     return previous;
 }
 

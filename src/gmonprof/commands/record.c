@@ -1,5 +1,6 @@
 #include "commands/cli.h"
 #include "commands/emulate.h"
+#include "commands/libraries.h"
 #include "commands/preflight.h"
 #include "commands/previous.h"
 #include "commands/series.h"
@@ -59,7 +60,7 @@ static bool apply_options(const char *directory, GError **error)
         return false;
     if (g_mkdir_with_parents(directory, 0777) != 0 || access(directory, W_OK) != 0)
         return files_fail(error, directory);
-    return options.uses_qemu || launch_add_preload(error);
+    return options.uses_qemu || libraries_preload(error);
 }
 
 /* Each run reads a file on standard input from the same place. Returns the last wait status. */

@@ -15,9 +15,8 @@
 
 bool series_set_clock(char *rate, const char *clock, GError **error)
 {
-    if (rate && !g_ascii_string_to_unsigned(g_strstrip(rate), 10, 1, GMON_HIGHEST_RATE, NULL, NULL))
-        return FAIL(error, "--hz takes a whole number from 1 to %d, not '%s'", GMON_HIGHEST_RATE,
-                    rate);
+    if (!cli_parse_count("--hz", rate, GMON_HIGHEST_RATE, NULL, error))
+        return false;
     if (clock && cli_choose("--clock", clock, (const char *[]){GMON_CLOCK_NAMES, NULL}, error) < 0)
         return false;
     if (rate)
@@ -29,13 +28,7 @@ bool series_set_clock(char *rate, const char *clock, GError **error)
 
 bool series_parse_count(const char *option, char *text, guint *count, GError **error)
 {
-    guint64 number = *count;
-
-    if (text && !g_ascii_string_to_unsigned(g_strstrip(text), 10, 1, MOST_RUNS, &number, NULL))
-        return FAIL(error, "%s takes a whole number from 1 to %d, not '%s'", option, MOST_RUNS,
-                    text);
-    *count = (guint)number;
-    return true;
+    return cli_parse_count(option, text, MOST_RUNS, count, error);
 }
 
 /* The next run would replace gmon.rec, and would have ever more files to look through. */
@@ -58,9 +51,11 @@ static bool shelve_last_run(struct series *series, GError **error)
     return true;
 }
 
-/* A gmon.out is left of the last run alone. */
+/* Only the last run leaves a gmon.out. With a prefix, any that is there is not ours. */
 static void remove_outputs(const struct series *series)
 {
+    if (*(g_getenv("GMON_OUT_PREFIX") ?: ""))
+        return;
     for (guint i = series->first_of_last_run; i < series->paths->len; i++) {
         g_autofree char *name = g_path_get_basename(g_ptr_array_index(series->paths, i));
         g_autofree char *output = g_strconcat(series->launch.directory, "/" GMON_OUTPUT_NAME,

@@ -1,6 +1,6 @@
 #include "commands/cli.h"
 #include "commands/output.h"
-#include "input/files.h"
+#include "input/search.h"
 #include "model/recent.h"
 #include "model/timeline.h"
 #include "view/browser.h"
@@ -156,7 +156,7 @@ static int run(const struct command *command, char **arguments, GError **error)
         !((options.interval >= 0.01 && options.interval <= 3600) ||
           FAIL(error, "--interval takes a number of seconds from 0.01 to 3600")) ||
         !cli_parse_time("--last", options.last, &options.window, error) ||
-        !files_resolve_processes(paths, error))
+        !search_resolve_processes(paths, error))
         return EXIT_TROUBLE;
     const struct request request = {paths, options.load, MAX(options.window, 1),
                                     options.shows_whole_run};

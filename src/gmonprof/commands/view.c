@@ -1,5 +1,5 @@
 #include "commands/cli.h"
-#include "input/files.h"
+#include "input/search.h"
 #include "view/browser.h"
 #include "view/terminal.h"
 
@@ -18,7 +18,7 @@ static int run(const struct command *command, char **arguments, GError **error)
         cli_parse(command, arguments, entries, &browser.request.load, false, error);
     const char *const roots[] = {source_directory, browser.request.load.symbols.sysroot, NULL};
 
-    if (!paths || !files_resolve_processes(paths, error) ||
+    if (!paths || !search_resolve_processes(paths, error) ||
         !(isatty(STDIN_FILENO) || FAIL(error, "view needs a terminal; try gmonprof report")) ||
         !terminal_open(error))
         return EXIT_TROUBLE;

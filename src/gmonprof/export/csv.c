@@ -1,6 +1,5 @@
 /* Samples by address and return address, which the SH-4 calls PC and PR. */
 #include "export/exports.h"
-#include "model/summary.h"
 #include "tallies.h"
 
 /* A stable sort keeps equal counts in the order of their addresses. */
@@ -14,9 +13,7 @@ static int largest_first(gconstpointer first, gconstpointer second)
 
 static const struct site *site_of(const struct profile *profile, guint32 node)
 {
-    return profile_site_at(profile, node == NO_NODE
-                                        ? SITE_CUT
-                                        : g_array_index(profile->nodes, struct node, node).site);
+    return profile_site_at(profile, node == NO_NODE ? SITE_CUT : profile_node(profile, node)->site);
 }
 
 /* Each sample's place is taken out to the program, as in a gmon.out, since the table has no column
@@ -24,7 +21,7 @@ static const struct site *site_of(const struct profile *profile, guint32 node)
 static guint32 nearest_in_program(const struct profile *profile, const guint32 *nearest,
                                   guint32 index)
 {
-    const struct node *node = &g_array_index(profile->nodes, struct node, index);
+    const struct node *node = profile_node(profile, index);
     const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
     const struct module *module = site_of(profile, index)->module;
 
@@ -37,13 +34,13 @@ bool export_csv(struct profile *profile, FILE *out, GError **error)
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct gmon_tally));
     g_autofree guint32 *nearest = g_new(guint32, profile->nodes->len);
-    bool counts_instructions = summary_of(profile).counts_instructions;
+    bool counts_instructions = profile_counts_instructions(profile);
 
     (void)error;
     for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct node *node = profile_node(profile, i);
         guint32 at = nearest[i] = nearest_in_program(profile, nearest, i);
-        guint32 parent = at == NO_NODE ? at : g_array_index(profile->nodes, struct node, at).parent;
+        guint32 parent = at == NO_NODE ? at : profile_node(profile, at)->parent;
         bool has_caller = parent != NO_NODE && nearest[parent] == parent;
         const struct gmon_tally row = {has_caller ? site_of(profile, parent)->address + 1 : 0,
                                        site_of(profile, at)->address,

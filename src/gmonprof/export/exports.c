@@ -20,7 +20,7 @@ const struct process *export_choose_process(struct profile *profile, const char 
     bool has_others = false;
 
     for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct node *node = profile_node(profile, i);
         const struct module *program =
             ((struct thread *)g_ptr_array_index(profile->threads, node->thread))->process->program;
         if (program)

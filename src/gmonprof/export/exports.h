@@ -1,4 +1,4 @@
-/* The export formats. Each has a file of its own, and gives the same totals as a report. */
+/* The export formats. Each gives the same totals as a report. */
 #ifndef GMONPROF_EXPORTS_H
 #define GMONPROF_EXPORTS_H
 

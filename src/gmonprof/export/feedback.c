@@ -12,7 +12,7 @@ static const struct module *choose_filtered(const struct profile *profile, GErro
     g_autoptr(GString) paths = g_string_new("");
 
     for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct node *node = profile_node(profile, i);
         struct module *module = profile_site_at(profile, node->site)->module;
         if (!node->weight || !module || !module->record || has_weight[module->id])
             continue;
@@ -43,10 +43,10 @@ static const struct module *choose_module(struct profile *profile, GError **erro
 static GArray *collect_addresses(const struct profile *profile, const struct module *module)
 {
     GArray *tallies = g_array_new(false, false, sizeof(struct gmon_tally));
-    bool counts_instructions = summary_of(profile).counts_instructions;
+    bool counts_instructions = profile_counts_instructions(profile);
 
     for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct node *node = profile_node(profile, i);
         const struct site *site = profile_site_at(profile, node->site);
         const struct gmon_tally tally = {site->address, site->address,
                                          counts_instructions ? node->weight : node->samples};

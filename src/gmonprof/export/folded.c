@@ -1,10 +1,7 @@
 #include "export/exports.h"
-#include "model/summary.h"
 #include "model/tree.h"
 
 #include <string.h>
-
-enum { NS_PER_MICROSECOND = 1000 };
 
 /* flamegraph.pl takes a line that ends in two numbers as a before and an after. */
 static void join_last_number(char *name)
@@ -30,7 +27,7 @@ bool export_folded(struct profile *profile, FILE *out, GError **error)
     g_autoptr(Tree) tree = tree_of(profile, TREE_TOP_DOWN, 0);
     g_autofree gsize *path_ends = g_new0(gsize, tree->branches->len);
     g_autoptr(GString) path = g_string_new("");
-    guint64 unit = summary_of(profile).counts_instructions ? 1 : NS_PER_MICROSECOND;
+    guint64 unit = profile_counts_instructions(profile) ? 1 : NS_PER_MICROSECOND;
     guint64 carried = unit / 2; /* so that rounding does not change the total */
 
     (void)error;

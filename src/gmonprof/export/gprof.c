@@ -1,5 +1,4 @@
 #include "export/exports.h"
-#include "model/summary.h"
 #include "model/tree.h"
 #include "tallies.h"
 
@@ -33,7 +32,7 @@ static void write_profile(const struct profile *profile, FILE *out)
     struct gmon_writer writer = {.sink = export_sink(out),
                                  .address_size = sizeof(guint64),
                                  .big_endian = G_BYTE_ORDER == G_BIG_ENDIAN,
-                                 .counts_instructions = summary_of(profile).counts_instructions};
+                                 .counts_instructions = profile_counts_instructions(profile)};
     bool has_calls = profile->calls->len;
 
     for (guint i = 1; i < tree->branches->len; i++) {

@@ -1,4 +1,4 @@
-/* Finds and reads the files that a PATH stands for. */
+/* Reads an input file, and tells what kind it is. */
 #ifndef GMONPROF_FILES_H
 #define GMONPROF_FILES_H
 
@@ -6,24 +6,6 @@
 #include "model/profile.h"
 
 #include <sys/stat.h>
-
-struct recording_file {
-    char *path;
-    struct gmon_header header;
-    GError *error; /* set if the header could not be read */
-};
-
-/* All the recordings in a directory, as struct recording_file, oldest first. */
-GPtrArray *files_in_directory(const char *directory, GError **error);
-
-/* The paths for one PATH: a file, a directory's newest run, or a running process's recording.
- * Files of a directory that cannot be read are added to `unreadable`, as GError. */
-GPtrArray *files_for_path(const char *path, GPtrArray *unreadable, GError **error);
-
-bool files_is_process_id(const char *path);
-
-/* Replaces each process id among the paths with its recording, which will outlast it. */
-bool files_resolve_processes(char **paths, GError **error);
 
 /* Leaves out the unused room of a recording. */
 GByteArray *files_read(const char *path, enum liveness *liveness, GError **error);

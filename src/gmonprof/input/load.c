@@ -6,10 +6,11 @@
 #include "input/log_reader.h"
 #include "input/port_timeline.h"
 #include "input/recording_reader.h"
+#include "input/search.h"
+#include "model/idle.h"
 #include "model/progress.h"
 #include "model/timeline.h"
 #include "model/timings.h"
-#include "model/waits.h"
 
 static bool load_file(struct profile *profile, const char *path, const struct load_options *options,
                       GError **error)
@@ -43,7 +44,7 @@ static GPtrArray *find_files(struct profile *profile, char *const *paths, GError
     g_autoptr(GPtrArray) unreadable = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
 
     for (; *paths; paths++) {
-        GPtrArray *found = files_for_path(*paths, unreadable, error);
+        GPtrArray *found = search_path(*paths, unreadable, error);
         if (!found)
             return NULL;
         g_ptr_array_extend(files, found, NULL, NULL);
@@ -77,7 +78,7 @@ static void point_to_other_processes(struct profile *profile)
 {
     const struct process *process = g_ptr_array_index(profile->processes, 0);
     g_autofree char *directory = g_path_get_dirname(process->file);
-    g_autoptr(GPtrArray) files = files_in_directory(directory, NULL);
+    g_autoptr(GPtrArray) files = search_directory(directory, NULL);
     guint others = 0;
 
     for (guint i = 0; files && i < files->len; i++) {
@@ -137,7 +138,7 @@ struct profile *load_profile(char *const *paths, const struct load_options *opti
         return NULL;
     if (options->folds_idle_threads && !options->shows_idle_threads && !options->filters.thread &&
         !options->filters.focus && options->filters.state == STATE_ANY)
-        waits_fold_idle_threads(profile);
+        idle_fold_threads(profile);
     timings_count_calls(profile);
     return g_steal_pointer(&profile);
 }

@@ -1,11 +1,10 @@
 #include "input/open_ends.h"
 
+#include "model/profile.h"
 #include "pauses.h"
 #include "recording.h"
 
 #include <glib.h>
-
-enum { NS_PER_MICROSECOND = 1000 };
 
 struct gmon_span *open_ends_find_span(struct gmon_header *header, uint32_t size)
 {

@@ -53,7 +53,7 @@ static struct change *find_change(struct changes *changes, GHashTable *by_name,
     if (!change) {
         change = g_new0(struct change, 1);
         change->name = name;
-        change->module = function->module ? function->module->name : "";
+        change->module = module_name_of(function);
         change->is_unmatched = name != function->name;
         g_hash_table_insert(by_name, (gpointer)name, change);
         g_ptr_array_add(changes->functions, change);
@@ -152,7 +152,7 @@ static int largest_first(gconstpointer first, gconstpointer second)
 
 bool changes_have_one_unit(const struct profile *old, const struct profile *new, GError **error)
 {
-    return summary_of(old).counts_instructions == summary_of(new).counts_instructions ||
+    return profile_counts_instructions(old) == profile_counts_instructions(new) ||
            FAIL(error, "one profile is in time and the other in instructions");
 }
 

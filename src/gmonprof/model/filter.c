@@ -71,7 +71,7 @@ static guint8 *judge_functions(const struct filters *filters, const struct profi
 
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function *function = g_ptr_array_index(profile->functions, i);
-        if (pattern_matches(&module, function->module ? function->module->name : "") ||
+        if (pattern_matches(&module, module_name_of(function)) ||
             (function->module && !g_strcmp0(filters->module, function->module->path)))
             verdicts[i] |= IN_MODULE;
         if (pattern_matches_function(&focus, function))
@@ -125,7 +125,7 @@ static void sift_nodes(struct sieve *sieve, struct profile *profile, bool is_by_
     g_autofree guint8 *anywhere = g_malloc0(profile->nodes->len);
 
     for (guint i = 0; i < profile->nodes->len; i++) {
-        struct node *node = &g_array_index(profile->nodes, struct node, i);
+        struct node *node = profile_node(profile, i);
         const struct site *site = profile_site_at(profile, node->site);
         const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
 

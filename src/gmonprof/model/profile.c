@@ -277,8 +277,7 @@ struct site *profile_site(struct profile *profile, struct module *module, guint6
 struct function *profile_function(struct profile *profile, const struct function *facts,
                                   const char *scope)
 {
-    g_autofree char *key =
-        g_strjoin("\n", facts->name, facts->module ? facts->module->name : "", scope, NULL);
+    g_autofree char *key = g_strjoin("\n", facts->name, module_name_of(facts), scope, NULL);
     struct function *function = g_hash_table_lookup(profile->functions_by_key, key);
 
     if (!function) {

@@ -17,6 +17,7 @@
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b))) /* for a rising sort */
 
 #define NS_PER_SECOND 1e9
+#define NS_PER_MICROSECOND 1000
 #define NO_NODE G_MAXUINT32
 #define UNKNOWN_STATUS (-1)
 #define NAMELESS_GENERATED_CODE "[generated code]"
@@ -288,6 +289,17 @@ static inline bool process_has_states(const struct process *process)
 static inline bool process_counts_instructions(const struct process *process)
 {
     return process->header.clock == GMON_CLOCK_INSTRUCTIONS;
+}
+
+/* All its processes have one unit. */
+static inline bool profile_counts_instructions(const struct profile *profile)
+{
+    return process_counts_instructions(g_ptr_array_index(profile->processes, 0));
+}
+
+static inline const char *module_name_of(const struct function *function)
+{
+    return function->module ? function->module->name : "";
 }
 
 /* Null for a kind of counter that is not a struct call. */

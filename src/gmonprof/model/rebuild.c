@@ -3,8 +3,10 @@
 #include "model/rebuild_names.h"
 #include "model/rebuild_timeline.h"
 #include "model/timings.h"
+#include "stopwatch.h"
 #include "traces.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { SLACK = 64 << 10, NOTE_OVERHEAD = 32, ARCS_PER_TIMING = 40 };
@@ -13,7 +15,7 @@ static const enum gmon_counter_kind counted_kinds[] = {GMON_COUNTER_CALL, GMON_C
                                                        GMON_COUNTER_BRANCH};
 
 /* A process's nodes are consecutive, and so are its counts of each kind and its timings. */
-struct span {
+struct extent {
     const struct process *process;
     guint first_node, end_node;
     guint first_count[G_N_ELEMENTS(counted_kinds)], end_count[G_N_ELEMENTS(counted_kinds)];
@@ -32,33 +34,34 @@ struct builder {
     struct needed_names *names; /* or null */
 };
 
-static GArray *find_spans(const struct profile *profile, const struct module *program)
+static GArray *find_extents(const struct profile *profile, const struct module *program)
 {
-    GArray *spans = g_array_new(false, false, sizeof(struct span));
-    struct span span = {0};
+    GArray *extents = g_array_new(false, false, sizeof(struct extent));
+    struct extent extent = {0};
 
     for (guint i = 0; i < profile->processes->len; i++) {
-        span.process = g_ptr_array_index(profile->processes, i);
-        span.first_node = span.end_node;
-        span.first_timing = span.end_timing;
-        while (span.end_node < profile->nodes->len &&
-               profile_thread_of(profile, span.end_node)->process == span.process)
-            span.end_node++;
+        extent.process = g_ptr_array_index(profile->processes, i);
+        extent.first_node = extent.end_node;
+        extent.first_timing = extent.end_timing;
+        while (extent.end_node < profile->nodes->len &&
+               profile_thread_of(profile, extent.end_node)->process == extent.process)
+            extent.end_node++;
         for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++) {
             const GArray *counts = profile_counts(profile, counted_kinds[k]);
-            span.first_count[k] = span.end_count[k];
-            while (span.end_count[k] < counts->len &&
-                   g_array_index(counts, struct call, span.end_count[k]).process == span.process)
-                span.end_count[k]++;
+            extent.first_count[k] = extent.end_count[k];
+            while (extent.end_count[k] < counts->len &&
+                   g_array_index(counts, struct call, extent.end_count[k]).process ==
+                       extent.process)
+                extent.end_count[k]++;
         }
-        while (span.end_timing < profile->timings->len &&
-               g_array_index(profile->timings, struct timing, span.end_timing).process ==
-                   span.process)
-            span.end_timing++;
-        if (span.process->is_selected && (!program || span.process->program == program))
-            g_array_append_val(spans, span);
+        while (extent.end_timing < profile->timings->len &&
+               g_array_index(profile->timings, struct timing, extent.end_timing).process ==
+                   extent.process)
+            extent.end_timing++;
+        if (extent.process->is_selected && (!program || extent.process->program == program))
+            g_array_append_val(extents, extent);
     }
-    return spans;
+    return extents;
 }
 
 static guint32 place_module(struct builder *builder, const struct module *module)
@@ -83,7 +86,7 @@ static guint32 place_thread(struct builder *builder, const struct thread *thread
         offset = gmon_recording_add_thread(&builder->arena, thread->id, thread->name);
         struct gmon_thread *entry = offset ? gmon_arena_at(&builder->arena, offset) : NULL;
         if (entry) {
-            entry->chunk.count = thread->id ? 0 : thread->count;
+            entry->chunk.count = thread->count;
             entry->doubtful_ms = thread->doubtful_ms;
         }
         g_hash_table_insert(builder->offsets, (gpointer)thread, GUINT_TO_POINTER(offset));
@@ -140,20 +143,20 @@ static guint32 add_wait(struct builder *builder, const struct node *node, guint3
 }
 
 /* Returns what each node has become, to g_free. */
-static guint32 *add_span(struct builder *builder, const struct span *span)
+static guint32 *add_extent(struct builder *builder, const struct extent *extent)
 {
-    const guint first = span->first_node;
-    g_autofree bool *is_needed = g_new0(bool, span->end_node - first);
-    g_autofree guint32 *arcs = g_new0(guint32, span->end_node - first);
-    guint32 *subjects = g_new0(guint32, span->end_node - first);
+    const guint first = extent->first_node;
+    g_autofree bool *is_needed = g_new0(bool, extent->end_node - first);
+    g_autofree guint32 *arcs = g_new0(guint32, extent->end_node - first);
+    guint32 *subjects = g_new0(guint32, extent->end_node - first);
 
-    for (guint i = span->end_node; i-- > first;) {
+    for (guint i = extent->end_node; i-- > first;) {
         const struct node *node = profile_node(builder->profile, i);
         is_needed[i - first] |= node->weight && node->site != SITE_DROPPED;
         if (node->parent != NO_NODE)
             is_needed[node->parent - first] |= is_needed[i - first];
     }
-    for (guint i = first; i < span->end_node; i++) {
+    for (guint i = first; i < extent->end_node; i++) {
         const struct node *node = profile_node(builder->profile, i);
         if (is_needed[i - first])
             arcs[i - first] =
@@ -164,7 +167,7 @@ static guint32 *add_span(struct builder *builder, const struct span *span)
     return subjects;
 }
 
-/* Each has a key of its own, so none is joined with another. */
+/* Counters with the same key are one. */
 static struct gmon_counter *add_counter(struct builder *builder, enum gmon_counter_kind kind,
                                         const void *key, const struct gmon_frame ends[2],
                                         struct gmon_amounts amounts, guint64 longest)
@@ -179,11 +182,11 @@ static struct gmon_counter *add_counter(struct builder *builder, enum gmon_count
     return counter;
 }
 
-static void add_counts(struct builder *builder, const struct span *span)
+static void add_counts(struct builder *builder, const struct extent *extent)
 {
     for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++) {
         const GArray *counts = profile_counts(builder->profile, counted_kinds[k]);
-        for (guint i = span->first_count[k]; i < span->end_count[k]; i++) {
+        for (guint i = extent->first_count[k]; i < extent->end_count[k]; i++) {
             const struct call *call = &g_array_index(counts, struct call, i);
             const struct gmon_frame ends[] = {frame_of(builder, call->from),
                                               frame_of(builder, call->to)};
@@ -191,7 +194,7 @@ static void add_counts(struct builder *builder, const struct span *span)
                         (struct gmon_amounts){call->count, 0, 0}, 0);
         }
     }
-    for (guint i = span->first_timing; i < span->end_timing; i++) {
+    for (guint i = extent->first_timing; i < extent->end_timing; i++) {
         const struct timing *timing = &g_array_index(builder->profile->timings, struct timing, i);
         const struct function *function = timing_function(timing);
         struct gmon_frame ends[] = {{0}, frame_of(builder, timing->site)};
@@ -213,12 +216,13 @@ static void add_counts(struct builder *builder, const struct span *span)
             g_hash_table_insert(builder->blocks, (gpointer)timing->site, counter);
     }
 
-    struct gmon_timebase *timebase = span->first_timing < span->end_timing
+    struct gmon_timebase *timebase = extent->first_timing < extent->end_timing
                                          ? gmon_chunk_claim(&builder->arena, sizeof *timebase)
                                          : NULL;
     if (timebase) {
         timebase->ticks_per_second = (guint64)NS_PER_SECOND;
-        timebase->untimed_calls = span->process->untimed_calls;
+        timebase->hook_cost = (guint64)round(extent->process->hook_ns * GMON_HOOK_COST_SCALE);
+        timebase->untimed_calls = extent->process->untimed_calls;
         gmon_chunk_publish(&timebase->chunk, GMON_CHUNK_TIMEBASE);
     }
 }
@@ -287,28 +291,28 @@ static guint64 size_of_modules(const struct profile *profile)
 }
 
 /* A node needs an arc, and at worst two for its wait and a thread with a root of its own. */
-static guint64 size_of_span(const struct span *span)
+static guint64 size_of_extent(const struct extent *extent)
 {
-    const struct process *process = span->process;
+    const struct process *process = extent->process;
     guint64 size = SLACK + rebuild_timeline_size(process) * 8 / 7 + strlen(process->command) +
                    strlen(process->host);
 
     for (guint i = 0; i < process->problems->len; i++)
         size += NOTE_OVERHEAD + strlen(g_ptr_array_index(process->problems, i));
-    guint64 entries = span->end_node - span->first_node +
-                      (guint64)(span->end_timing - span->first_timing) * ARCS_PER_TIMING;
+    guint64 entries = extent->end_node - extent->first_node +
+                      (guint64)(extent->end_timing - extent->first_timing) * ARCS_PER_TIMING;
     for (gsize k = 0; k < G_N_ELEMENTS(counted_kinds); k++)
-        entries += span->end_count[k] - span->first_count[k];
+        entries += extent->end_count[k] - extent->first_count[k];
     return size + entries * 6 * sizeof(struct gmon_arc);
 }
 
-static bool build(const struct profile *profile, const struct span *spans, guint count,
+static bool build(const struct profile *profile, const struct extent *extents, guint count,
                   guint64 module_size, struct needed_names *names, GByteArray *out, GError **error)
 {
     guint64 capacity = 2 * module_size;
 
     for (guint i = 0; i < count; i++)
-        capacity += size_of_span(&spans[i]);
+        capacity += size_of_extent(&extents[i]);
     capacity = MIN(capacity, G_MAXUINT32 - SLACK);
 
     g_autofree struct gmon_counters *counters = g_new(struct gmon_counters, 1);
@@ -316,7 +320,7 @@ static bool build(const struct profile *profile, const struct span *spans, guint
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) blocks = g_hash_table_new(NULL, NULL);
     struct builder builder = {profile,
-                              spans->process->program,
+                              extents->process->program,
                               {.base = memory},
                               {0},
                               counters,
@@ -327,12 +331,13 @@ static bool build(const struct profile *profile, const struct span *spans, guint
     *counters = (struct gmon_counters){.base = memory, .arena = &builder.arena};
     builder.table.arena = &builder.arena;
     gmon_recording_init(&builder.arena, (guint32)capacity);
-    describe(&builder, spans->process);
+    describe(&builder, extents->process);
     for (guint i = 0; i < count; i++) {
-        g_autofree guint32 *subjects = add_span(&builder, &spans[i]);
-        add_counts(&builder, &spans[i]);
+        g_autofree guint32 *subjects = add_extent(&builder, &extents[i]);
+        add_counts(&builder, &extents[i]);
         if (count == 1 && profile->wants_timeline)
-            rebuild_timeline(&builder.arena, spans->process, subjects, spans->first_node, blocks);
+            rebuild_timeline(&builder.arena, extents->process, subjects, extents->first_node,
+                             blocks);
     }
 
     struct gmon_header *header = gmon_arena_header(&builder.arena);
@@ -349,13 +354,13 @@ static bool build(const struct profile *profile, const struct span *spans, guint
 
 GBytes *rebuild_processes(const struct profile *profile, GError **error)
 {
-    g_autoptr(GArray) spans = find_spans(profile, NULL);
+    g_autoptr(GArray) extents = find_extents(profile, NULL);
     g_autoptr(GByteArray) out = g_byte_array_new();
     g_autoptr(NeededNames) names = needed_names_new(profile);
     guint64 module_size = size_of_modules(profile);
 
-    for (guint i = 0; i < spans->len; i++)
-        if (!build(profile, &g_array_index(spans, struct span, i), 1, module_size, names, out,
+    for (guint i = 0; i < extents->len; i++)
+        if (!build(profile, &g_array_index(extents, struct extent, i), 1, module_size, names, out,
                    error))
             return NULL;
     return g_byte_array_free_to_bytes(g_steal_pointer(&out));
@@ -363,11 +368,11 @@ GBytes *rebuild_processes(const struct profile *profile, GError **error)
 
 GBytes *rebuild_program(const struct profile *profile, const struct module *program, GError **error)
 {
-    g_autoptr(GArray) spans = find_spans(profile, program);
+    g_autoptr(GArray) extents = find_extents(profile, program);
     g_autoptr(GByteArray) out = g_byte_array_new();
 
-    if (!build(profile, (const void *)spans->data, spans->len, size_of_modules(profile), NULL, out,
-               error))
+    if (!build(profile, (const void *)extents->data, extents->len, size_of_modules(profile), NULL,
+               out, error))
         return NULL;
     return g_byte_array_free_to_bytes(g_steal_pointer(&out));
 }

@@ -33,7 +33,7 @@ static double difference_at(double *const amounts[2], guint pair)
     return amount_at(amounts[NEW], pair) - amount_at(amounts[OLD], pair);
 }
 
-double spread_mean(const struct spread *spread, int side, const double *amounts)
+static double mean_of(const struct spread *spread, int side, const double *amounts)
 {
     double mean = 0;
 
@@ -44,7 +44,7 @@ double spread_mean(const struct spread *spread, int side, const double *amounts)
 
 static double mean_difference(const struct spread *spread, double *const amounts[2])
 {
-    return spread_mean(spread, NEW, amounts[NEW]) - spread_mean(spread, OLD, amounts[OLD]);
+    return mean_of(spread, NEW, amounts[NEW]) - mean_of(spread, OLD, amounts[OLD]);
 }
 
 /* A pair that is left out counts as one at the edge of those kept, as in Yuen's test. The edge is

@@ -17,8 +17,6 @@ struct spread {
     guint trimmed; /* pairs that are left out, at each end */
 };
 
-double spread_mean(const struct spread *spread, int side, const double *amounts);
-
 /* Once `totals` is filled in: pairs the runs if they took turns, and leaves out the pairs that
  * differ most in either direction, since the machine's speed changed within those. */
 void spread_pair(struct spread *spread);

@@ -10,7 +10,7 @@ static void gather(const struct profile *profile, guint32 index, GPtrArray *site
     g_ptr_array_set_size(sites, 0);
     g_ptr_array_set_size(frames, 0);
     while (index != NO_NODE) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, index);
+        const struct node *node = profile_node(profile, index);
         struct site *site = profile_site_at(profile, node->site);
 
         g_ptr_array_add(sites, site);
@@ -27,7 +27,7 @@ void stacks_visit(const struct profile *profile, stack_visitor visit, void *cont
     guint count = profile->nodes->len;
 
     for (guint32 index = 0; index < count; index++) {
-        struct node *node = &g_array_index(profile->nodes, struct node, index);
+        struct node *node = profile_node(profile, index);
 
         if (index % NODES_PER_PROGRESS == 0)
             progress_show("going through stacks", index, count);

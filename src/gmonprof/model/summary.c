@@ -101,7 +101,7 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
     double squares = 0;
 
     for (guint i = 0; i < profile->nodes->len; i++) {
-        const struct node *node = &g_array_index(profile->nodes, struct node, i);
+        const struct node *node = profile_node(profile, i);
         const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
 
         add_on_ticks(summary, thread->process, (double)node->weight, node->samples);

@@ -47,7 +47,7 @@ static struct branch *find_child(struct grower *grower, struct branch *parent, c
 
 static const struct node *node_at(const struct grower *grower, guint32 index)
 {
-    return &g_array_index(grower->profile->nodes, struct node, index);
+    return profile_node(grower->profile, index);
 }
 
 static const struct site *site_at(const struct grower *grower, guint32 node)

@@ -19,9 +19,6 @@ char *waits_name(const struct wait *wait);
 /* Why a process does not tell running from waiting. */
 const char *waits_explain_absence(const struct process *process);
 
-/* Takes the weight off the threads that only idle, if there are several and some that do not. */
-void waits_fold_idle_threads(struct profile *profile);
-
 /* The innermost frame of the stack that is not in the system's libraries, if there is one. */
 const struct location *waits_find_waiter(const struct profile *profile, guint32 node);
 

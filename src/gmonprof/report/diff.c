@@ -24,8 +24,8 @@ static void write_json(const struct report *report, const struct changes *change
     const struct spread *spread = &changes->spread;
     struct json *json = report->json;
 
-    json_summary(json, "old", &changes->summaries[OLD], spread->runs[OLD].profile);
-    json_summary(json, "new", &changes->summaries[NEW], spread->runs[NEW].profile);
+    json_summary(json, "old", &changes->summaries[OLD]);
+    json_summary(json, "new", &changes->summaries[NEW]);
     json_open_object(json, "whole");
     json_count(json, "old_runs", spread->runs[OLD].all->len);
     json_count(json, "new_runs", spread->runs[NEW].all->len);

@@ -4,7 +4,7 @@
 #include "model/timeline.h"
 #include "report/html_data.h"
 
-enum { MOST_SPIKES = 20, NS_PER_US = 1000, IS_WAITING = 1, IS_INSTANT = 2 };
+enum { MOST_SPIKES = 20, IS_WAITING = 1, IS_INSTANT = 2 };
 
 static void write_events(struct json *json, const struct profile *profile,
                          const guint32 *node_numbers)
@@ -17,8 +17,8 @@ static void write_events(struct json *json, const struct profile *profile,
             if (node_numbers[event->node] == NO_NODE)
                 continue;
             json_count(json, NULL, node_numbers[event->node]);
-            json_count(json, NULL, event->time / NS_PER_US);
-            json_count(json, NULL, event->length / NS_PER_US);
+            json_count(json, NULL, event->time / NS_PER_MICROSECOND);
+            json_count(json, NULL, event->length / NS_PER_MICROSECOND);
             json_count(json, NULL, event->weight);
             json_count(json, NULL, event->samples);
             json_count(json, NULL,
@@ -46,8 +46,8 @@ static void write_passes(struct json *json, const struct profile *profile,
             continue;
         json_count(json, NULL, numbering_add(threads, thread));
         json_count(json, NULL, pass->block->locations[0]->function->id);
-        json_count(json, NULL, pass->time / NS_PER_US);
-        json_count(json, NULL, pass->length / NS_PER_US);
+        json_count(json, NULL, pass->time / NS_PER_MICROSECOND);
+        json_count(json, NULL, pass->length / NS_PER_MICROSECOND);
     }
 }
 
@@ -66,8 +66,8 @@ static void write_spikes(struct json *json, const struct profile *profile,
         json_open_object(json, NULL);
         json_count(json, "thread", numbering_add(threads, spike->thread));
         json_count(json, "function", spike->function->id);
-        json_count(json, "from", spike->start / NS_PER_US);
-        json_count(json, "to", spike->end / NS_PER_US + 1);
+        json_count(json, "from", spike->start / NS_PER_MICROSECOND);
+        json_count(json, "to", spike->end / NS_PER_MICROSECOND + 1);
         json_close(json);
     }
     json_close(json);
@@ -77,8 +77,8 @@ void html_write_timeline(struct json *json, const struct profile *profile,
                          const guint32 *node_numbers, struct numbering *threads)
 {
     json_open_object(json, "timeline");
-    json_count(json, "from", profile->shown.from / NS_PER_US);
-    json_count(json, "to", profile->shown.to / NS_PER_US + 1);
+    json_count(json, "from", profile->shown.from / NS_PER_MICROSECOND);
+    json_count(json, "to", profile->shown.to / NS_PER_MICROSECOND + 1);
     write_events(json, profile, node_numbers);
     json_open_array(json, "passes");
     for (guint i = 0; i < profile->processes->len; i++)

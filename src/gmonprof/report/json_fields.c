@@ -33,9 +33,9 @@ void json_calls(struct json *json, const struct function *function)
         json_count(json, "recursive_calls", function->recursive_calls);
 }
 
-void json_summary(struct json *json, const char *key, const struct summary *summary,
-                  const struct profile *profile)
+void json_summary(struct json *json, const char *key, const struct summary *summary)
 {
+    const struct profile *profile = summary->profile;
     g_autoptr(GPtrArray) advice = g_ptr_array_new_with_free_func(g_free);
 
     if (summary->main_process->header.clock == GMON_CLOCK_INTERRUPT)

@@ -17,7 +17,6 @@ void json_function(struct json *json, const struct function *function);
 /* Its counted calls, if it has any. */
 void json_calls(struct json *json, const struct function *function);
 
-void json_summary(struct json *json, const char *key, const struct summary *summary,
-                  const struct profile *profile);
+void json_summary(struct json *json, const char *key, const struct summary *summary);
 
 #endif

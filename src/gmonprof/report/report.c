@@ -15,7 +15,7 @@ struct report report_begin(const struct profile *profile, bool as_json, guint li
 
     if (as_json) {
         report.json = json_begin(report.screen.out, false);
-        json_summary(report.json, "summary", &report.summary, profile);
+        json_summary(report.json, "summary", &report.summary);
     } else {
         screen_summary(&report.screen, &report.summary);
     }

@@ -1,4 +1,4 @@
-/* The reports. Each has a file of its own. */
+/* The reports. */
 #ifndef GMONPROF_REPORTS_H
 #define GMONPROF_REPORTS_H
 
@@ -86,11 +86,6 @@ void report_omitted(const struct report *report, guint rows);
 static inline guint report_rows(const struct report *report, guint rows)
 {
     return report->limit ? MIN(report->limit, rows) : rows;
-}
-
-static inline const char *module_name_of(const struct function *function)
-{
-    return function->module ? function->module->name : "";
 }
 
 #endif

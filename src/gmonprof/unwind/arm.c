@@ -78,7 +78,7 @@ static void jump_to(struct flow *flow, guint through)
     if (!flow->is_thumb && follows_call(flow->binary, flow->state.address + 4))
         flow_pass(flow, CALLS, 0, false);
     else
-        flow_jump_to(flow, through, false);
+        flow_jump_to(flow, through);
 }
 
 /* ldr or str, with an offset that is added before or after. */

@@ -71,11 +71,11 @@ void flow_pass(struct flow *flow, enum passage passage, guint32 target, bool is_
     flow->step.is_conditional |= is_conditional;
 }
 
-void flow_jump_to(struct flow *flow, guint through, bool is_conditional)
+void flow_jump_to(struct flow *flow, guint through)
 {
     bool returns = flow->state.registers[through].kind == VALUE_AT_ENTRY + RETURN_ADDRESS;
 
-    flow_pass(flow, returns ? LEAVES : JUMPS_BY_TABLE, 0, is_conditional);
+    flow_pass(flow, returns ? LEAVES : JUMPS_BY_TABLE, 0, false);
 }
 
 static struct frame_rule rule_of(const struct flow *flow)

@@ -54,7 +54,7 @@ void flow_load(struct flow *flow, guint to, guint base, guint32 offset);
 void flow_pass(struct flow *flow, enum passage passage, guint32 target, bool is_conditional);
 
 /* Through a register, which is a return if that has the return address. */
-void flow_jump_to(struct flow *flow, guint through, bool is_conditional);
+void flow_jump_to(struct flow *flow, guint through);
 
 /* A rule for every two bytes of the function. To g_free. */
 struct frame_rule *flow_find_rules(struct binary *binary, const struct processor *processor,

@@ -27,7 +27,7 @@ static bool decode_jump(struct flow *flow, guint32 word)
     } else if (operation == 2) {
         flow_pass(flow, JUMPS, (slot & 0xf0000000) | (word & 0x03ffffff) << 2, false);
     } else if ((word & 0xfc00003f) == 8) {
-        flow_jump_to(flow, word >> 21 & 31, false);
+        flow_jump_to(flow, word >> 21 & 31);
     } else if ((operation & 0x2c) == 4 || is_on_floats || is_on_sign) {
         flow_pass(flow, JUMPS, near, word >> 16 != 0x1000 && word >> 16 != 0x0401);
         flow->step.skips_slot = is_on_floats || is_on_sign ? word >> 17 & 1 : operation >> 4;

@@ -45,7 +45,7 @@ static GPtrArray *find_listed(const struct browser *browser)
     return listed;
 }
 
-void browser_list_rows(struct browser *browser)
+static void list_rows(struct browser *browser)
 {
     const struct outline_row *row = browser_row(browser);
     guint64 key = row && browser->has_moved ? row->key : 0;
@@ -69,7 +69,7 @@ bool browser_read(struct browser *browser, GError **error)
     if (browser->rows && g_get_monotonic_time() - start > QUIET_READING_US)
         terminal_forget_contents();
     if (is_read)
-        browser_list_rows(browser);
+        list_rows(browser);
     return is_read;
 }
 
@@ -78,7 +78,7 @@ static void set_open(struct browser *browser, enum direction direction)
     g_hash_table_insert(browser->opened, GSIZE_TO_POINTER(browser_row(browser)->key),
                         GUINT_TO_POINTER(direction));
     browser->has_moved = true;
-    browser_list_rows(browser);
+    list_rows(browser);
 }
 
 static void go_to_parent(struct browser *browser)
@@ -95,7 +95,7 @@ static void go_to_own_row(struct browser *browser)
     const struct function *function = browser_row(browser)->function;
 
     g_string_truncate(browser->search, 0);
-    browser_list_rows(browser);
+    list_rows(browser);
     for (guint i = 0; i < browser->rows->len; i++) {
         const struct outline_row *row = &g_array_index(browser->rows, struct outline_row, i);
         browser->cursor = !row->depth && row->function == function ? i : browser->cursor;
@@ -149,7 +149,7 @@ static void take_search_key(struct browser *browser, gunichar key)
     else if (g_unichar_validate(key) && g_unichar_isprint(key))
         g_string_append_unichar(search, key);
     browser->has_moved &= !browser->is_typing;
-    browser_list_rows(browser);
+    list_rows(browser);
 }
 
 /* False if it ends the browser. */
@@ -168,7 +168,7 @@ static bool take_key(struct browser *browser, gunichar key)
     } else if (key == 'S') {
         browser->sorts_by_total ^= true;
         browser->has_moved = false;
-        browser_list_rows(browser);
+        list_rows(browser);
     } else if (terminal_move_cursor(key, &browser->cursor, browser->rows->len,
                                     browser_page_size(browser))) {
         browser->has_moved = true;

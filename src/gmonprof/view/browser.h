@@ -41,7 +41,6 @@ bool browser_run(struct browser *browser, GError **error);
 /* Null if there are no rows. */
 const struct outline_row *browser_row(const struct browser *browser);
 bool browser_read(struct browser *browser, GError **error);
-void browser_list_rows(struct browser *browser);
 void browser_say(struct browser *browser, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void browser_draw(struct browser *browser);
 guint browser_page_size(const struct browser *browser);

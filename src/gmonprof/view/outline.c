@@ -72,8 +72,7 @@ static GArray *find_calls(const struct grower *grower, const struct function *fu
 
 static guint64 key_of(guint64 above, const struct function *function)
 {
-    const char *const texts[] = {function->name, function->module ? function->module->name : "",
-                                 function->file ?: ""};
+    const char *const texts[] = {function->name, module_name_of(function), function->file ?: ""};
 
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         above = gmon_hash(above + 1, texts[i], strlen(texts[i]));

@@ -13,7 +13,7 @@ struct request {
     bool shows_whole_run;
 };
 
-typedef struct reading {
+struct reading {
     struct profile *profile;
     struct report report; /* of what is left of the profile */
     GPtrArray *totals;
@@ -21,13 +21,12 @@ typedef struct reading {
     guint64 *overall_self;  /* by function */
     char **sentences;
     bool is_recent;
-} Reading;
+};
 
 /* With `memory`, from recent_memory_new, it is narrowed. Leaves `reading` as it is on failure. */
 bool reading_take(struct reading *reading, const struct request *request, GHashTable *memory,
                   GError **error);
 void reading_clear(struct reading *reading);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
 /* What top is showing. To g_free. */
 char *reading_describe(const struct reading *reading, const struct request *request);

@@ -208,10 +208,10 @@ uint64_t lockstep_doubt_ticks(const struct thread *thread, uint64_t time)
     struct wakes *wakes = wakes_of(thread);
     uint64_t before = wakes->sleeps_at_kernel_tick;
 
-    if (wakes->total >= FIRST_JUDGED_WAKE)
-        return time * wakes->unevenness / WHOLE;
     wakes->sleeps_at_kernel_tick = count_sleeps();
-    return wakes->sleeps_at_kernel_tick != before ? time : 0;
+    if (wakes->sleeps_at_kernel_tick == before)
+        return 0;
+    return wakes->total < FIRST_JUDGED_WAKE ? time : time * wakes->unevenness / WHOLE;
 }
 
 /* Beyond an eighth, and beyond four times what chance gives. */
