@@ -16,7 +16,7 @@ static void *start(void *unused)
 static void on_timer(union sigval unused)
 {
     start(unused.sival_ptr);
-    sem_post(&has_fired);
+    sem_post(&has_fired); /* a tail call, so the plugin can be closed at once */
 }
 static void *start_briefly(void *unused)
 {
@@ -37,6 +37,9 @@ void run(void)
 #else
 int main(void)
 {
-    ((void (*)(void))dlsym(dlopen("libplugin.so", RTLD_NOW), "run"))();
+    void *plugin = dlopen("libplugin.so", RTLD_NOW);
+    ((void (*)(void))dlsym(plugin, "run"))();
+    dlclose(plugin);
+    SHOW(dlopen("libplugin.so", RTLD_NOW | RTLD_NOLOAD) == NULL);
 }
 #endif

@@ -17,7 +17,7 @@ struct next_symbol {
     const char *version;
 };
 
-/* If this glibc lacks the function, the result is one that fails with ENOSYS. */
+/* If no library has the function, the result is a stand-in, or one that fails with ENOSYS. */
 void *next_resolve(struct next_symbol *symbol);
 
 /* Looks them all up, since dlsym is not safe in the host's signal handlers. */

@@ -19,6 +19,8 @@ bool loaded_elf_find_again(struct memory *memory, uintptr_t address, const struc
     if (libc_find_object ? libc_find_object(address, &found) != 0
                          : !loader_list_find(memory, address, likely, &found))
         return false;
+    if (!found.link_map) /* it is being unloaded */
+        return false;
     *image = (struct loaded_elf){
         .start = found.start,
         .size = found.end - found.start,

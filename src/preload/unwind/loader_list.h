@@ -3,14 +3,13 @@
  * The loader's own list is the table, so nothing has to hear of dlopen. Other threads may be
  * changing it: each read is checked, and each link is followed only if it leads back too.
  *
- * Callers: loaded_elf.c; module_files.c and wrap/ use the gate.
+ * Callers: loaded_elf.c.
  * Context: any, signal handlers included.
  * Holding: nothing; no lock of the loader's is taken either. */
 #ifndef PRELOAD_LOADER_LIST_H
 #define PRELOAD_LOADER_LIST_H
 
 #include "os/checked_memory.h"
-#include "os/gate.h"
 
 #include <link.h>
 
@@ -31,8 +30,5 @@ bool loader_list_find(struct memory *memory, uintptr_t address, const struct lin
 /* The program headers of the image that starts there. Returns how many there are. */
 size_t loader_list_segments(struct memory *memory, const struct link_map *map, uintptr_t start,
                             const Elf64_Phdr **segments);
-
-/* To be closed while a library may be unloaded. */
-extern struct gate unloading_gate;
 
 #endif

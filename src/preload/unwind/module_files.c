@@ -4,7 +4,6 @@
 #include "hash.h"
 #include "os/text.h"
 #include "unwind/loaded_file.h"
-#include "unwind/loader_list.h"
 #include "unwind/symbol_copy.h"
 
 #include <fcntl.h>
@@ -27,6 +26,8 @@ struct watched {
     uint32_t place;
     uint32_t root_length; /* of its recorded path */
 };
+
+struct gate unloading_gate;
 
 static struct watched watched[MOST_WATCHED];
 static atomic_uint watched_count;
@@ -183,5 +184,5 @@ void module_files_forget(void)
     watched_count = 0;
     copied_bytes = 0;
     shared_path_is_taken = false;
-    unloading_gate.inside = 0;
+    gate_reset(&unloading_gate);
 }

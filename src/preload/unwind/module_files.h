@@ -7,6 +7,7 @@
 #ifndef PRELOAD_MODULE_FILES_H
 #define PRELOAD_MODULE_FILES_H
 
+#include "os/gate.h"
 #include "recording.h"
 #include "unwind/loaded_elf.h"
 
@@ -22,5 +23,8 @@ void module_files_check_all(struct gmon_arena *arena);
 
 /* In a forked child. */
 void module_files_forget(void);
+
+/* To be closed while a library may be unloaded. */
+extern struct gate unloading_gate;
 
 #endif

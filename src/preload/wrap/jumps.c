@@ -7,7 +7,7 @@
 #include "source/chooser.h"
 #include "source/cpu_timer.h"
 #include "source/wall_timer.h"
-#include "unwind/loader_list.h"
+#include "unwind/module_files.h"
 #include "wrap/wrap.h"
 
 #include "os/signal_safe.h"
@@ -51,6 +51,14 @@ WRAPPER(__longjmp_chk)
     return signal_stack_is_on_hosts() ? CALL_NEXT(siglongjmp) : CALL_NEXT(__longjmp_chk);
 }
 
+/* The loader's lock is held here, so no other thread unloads what the counters point to. */
+static int note_unload(struct dl_phdr_info *first, size_t size, void *unused)
+{
+    (void)first, (void)size, (void)unused;
+    count_note_unload();
+    return 1;
+}
+
 WRAPPER(dlclose)
 {
     life_before_dlclose((const void *)a);
@@ -58,6 +66,6 @@ WRAPPER(dlclose)
     long result = CALL_NEXT(dlclose);
 
     gate_open(&unloading_gate);
-    count_note_unload();
+    NEXT(dl_iterate_phdr)(note_unload, NULL);
     return result;
 }
