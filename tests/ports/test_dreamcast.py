@@ -112,9 +112,9 @@ class R2d(Board):
         pairs = Counter()
         for callee, caller, count in zip(self.functions_at(program, pcs), self.functions_at(program, prs), counts):
             pairs[caller, callee] += int(count)
-        self.assertEqual(pairs.total(), self.report("--exe", program, path)["summary"]["samples"])
-        self.assertAlmostEqual(100 * pairs["draw", "heavy"] / pairs.total(), 75, delta=3)
-        self.assertAlmostEqual(100 * pairs["frame", "light"] / pairs.total(), 25, delta=3)
+        self.assertEqual(sum(pairs.values()), self.report("--exe", program, path)["summary"]["samples"])
+        self.assertAlmostEqual(100 * pairs["draw", "heavy"] / sum(pairs.values()), 75, delta=3)
+        self.assertAlmostEqual(100 * pairs["frame", "light"] / sum(pairs.values()), 25, delta=3)
 
     def test_offers_all_that_was_released(self):
         self.check_offers()
@@ -129,7 +129,7 @@ class R2d(Board):
         for name, (_, _, count) in zip(self.functions_at(program, [pc for pc, _, _ in rows]), rows):
             counts[name] += int(count)
         self.assert_three_to_one(counts)
-        self.assertEqual(counts.total(), self.report("--exe", program, "serial.log")["summary"]["samples"])
+        self.assertEqual(sum(counts.values()), self.report("--exe", program, "serial.log")["summary"]["samples"])
 
     def test_gprof_has_sampled_callers_without_pg(self):
         program = self.boot("run_workload.c", self.workload(), defines=["-DFILES"])
@@ -141,7 +141,7 @@ class R2d(Board):
     def test_gldc_interface_flushes_by_itself_and_shows_a_blocked_thread(self):
         program = self.boot("run_long.c", defines=["-DSTACKS", "-DFLUSHES"])
         stacks = self.stacks("--exe", program, "pc/game.out.rec")
-        self.assert_near(stacks.total(), 4000, 0.01)
+        self.assert_near(sum(stacks.values()), 4000, 0.01)
         self.assert_near(stacks["main", "play", "sleep_ms", "gmon_thread_blocked"], 1000, 0.08)
 
         program = self.boot("run_long.c", defines=["-DSTACKS", "-DFLUSHES", "-DSTOPS"])
@@ -178,10 +178,10 @@ class R2d(Board):
 
     def test_threads_are_told_apart(self):
         program = self.boot("run_threads.c")
-        total_ms = self.stacks("--exe", program, "serial.log").total()
+        total_ms = sum(self.stacks("--exe", program, "serial.log").values())
         for thread, caller, share in ("render", "main", 75), ("9", "run_sound", 25):
             stacks = self.stacks("--exe", program, "--thread", thread, "serial.log")
-            self.assertAlmostEqual(100 * stacks.total() / total_ms, share, delta=3)
+            self.assertAlmostEqual(100 * sum(stacks.values()) / total_ms, share, delta=3)
             self.assertEqual(stacks.most_common(1)[0][0][-2:], (caller, "spin"))
 
     def test_samples_do_not_lock_onto_a_frame_loop(self):

@@ -50,7 +50,7 @@ class Shapes:
                 self.run_built(self.build("hosts/two_callers.c", "-g0", *NO_TABLES, *flags), ending("two_callers"))
                 stacks = self.stacks()
                 whole = sum(ms for stack, ms in stacks.items() if stack[0] == "_start" and "main" in stack)
-                self.assertGreater(whole, 0.85 * stacks.total())
+                self.assertGreater(whole, 0.85 * sum(stacks.values()))
 
     def test_debug_frame(self):
         self.run_built(self.build("preload/endless.c", *NO_TABLES, "-fomit-frame-pointer"))
@@ -155,7 +155,7 @@ class Runtimes(Case):
                              "def inner(): return sum(range(100))\n"
                              "def outer():\n for _ in range(400_000): inner()\nouter()")
         found = callers_of("py::inner:<string>", stacks)
-        self.assertGreater(sum(found.values()), 0.4 * stacks.total())
+        self.assertGreater(sum(found.values()), 0.4 * sum(stacks.values()))
         for outside in found:
             self.assertEqual([name for name in outside if name.startswith(("py::", CUT))],
                              ["py::<module>:<string>", "py::outer:<string>"])

@@ -56,7 +56,7 @@ class FailedCalls(HostCase):
             if "gmonpreload: " in result.err:
                 return False
             self.assertTrue((self.dir / "gmon.out").exists())
-            total_ms = self.stacks().total()
+            total_ms = sum(self.stacks().values())
             self.assertGreater(total_ms, 0.9 * (WORK_MS - CHILD_MS))
             self.assertLess(total_ms, 1000 * most_s)
             if total_ms > 0.9 * WORK_MS:

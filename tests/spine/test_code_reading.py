@@ -35,7 +35,7 @@ class Reading:
 
     def test_libc(self):
         lines, verdicts = self.compare("libc.so.6", self.stride)
-        self.assertEqual(verdicts.total(), len(lines))
+        self.assertEqual(sum(verdicts.values()), len(lines))
         self.assertEqual(verdicts["wrong-length"] + verdicts["missed-call"], 0)
         self.assertGreater(verdicts["right"], 0.8 * len(lines))
         # Code that aborts runs on into another function's, and some of libc's tables are wrong.
