@@ -91,7 +91,8 @@ class CortexM3(Mps2):
         self.check_gprof(program, "gmon.out", True)
         self.check_recording(program, "gmon.out.rec", True)
         self.gmonprof("merge", "--exe", program, "-o", "merged.rec", "gmon.out.rec", "gmon.out.rec")
-        self.assert_near(sum(self.stacks("merged.rec").values()), 2 * sum(self.stacks("--exe", program, "gmon.out.rec").values()), 0.001)
+        self.assert_near(sum(self.stacks("merged.rec").values()),
+                         2 * sum(self.stacks("--exe", program, "gmon.out.rec").values()), 0.001)
         self.assertEqual(self.stacks("merged.rec"), self.stacks("--exe", program, "gmon.out.rec", "gmon.out.rec"))
 
     def test_whole_stacks_and_slow_frames(self):

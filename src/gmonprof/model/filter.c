@@ -129,8 +129,8 @@ static void sift_nodes(struct sieve *sieve, struct profile *profile, bool is_by_
         const struct site *site = profile_site_at(profile, node->site);
         const struct thread *thread = g_ptr_array_index(profile->threads, node->thread);
 
-        anywhere[i] =
-            judge_site(sieve, site) | (node->parent == NO_NODE ? 0 : anywhere[node->parent]);
+        anywhere[i] = (guint8)(judge_site(sieve, site) |
+                               (node->parent == NO_NODE ? 0 : anywhere[node->parent]));
         is_kept[i] = thread->is_selected &&
                      sieve->state != (node->wait ? STATE_RUNNING : STATE_WAITING) &&
                      passes(sieve, site_innermost(site)->function, anywhere[i]);
