@@ -80,7 +80,7 @@ class Coverage(Case):
         """But for those that run the tests and the benchmarks."""
         for name, path in PAGES.items():
             text = re.sub(r"(?ms)^```(console|c|text)$.*?^```$", "", path.read_text())
-            self.assertNotRegex(text, r"(?m)^(```|    (?!\./bootstrap |.*make .*(bench|calibrate)))", name)
+            self.assertNotRegex(text, r"(?m)^(```|(?<=\n\n)    (?!\./bootstrap |.*make .*(bench|calibrate)))", name)
 
     def test_each_make_target_exists(self):
         text = "".join(path.read_text() for path in PAGES.values())

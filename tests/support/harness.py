@@ -18,6 +18,8 @@ BUILD = Path(os.environ.get("GMON_BUILD", SOURCE if (SOURCE / "config.status").e
 LIBRARY = BUILD / "libgmonpreload.so"
 GMONPROF = Path(os.environ.get("GMON_COMMAND", BUILD / "gmonprof"))
 TIME_LIMIT_S = 120
+GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")))
+LIBC_PARTS = ("-Wl,--as-needed", "-ldl", "-lrt", "-lanl") if GLIBC < (2, 34) else ()
 
 Result = namedtuple("Result", "status out err cpu_s")
 GprofRow = namedtuple("GprofRow", "percent self_s calls")
@@ -109,7 +111,7 @@ class Case(unittest.TestCase):
         self.need(compiler)
         output = self.dir / (output or source.stem)
         self.succeed(compiler, "-O2", "-g", "-pthread", f"-I{TESTS}/hosts", f"-I{SOURCE}/include", f"-I{SOURCE}/lib",
-                     source, *flags, "-o", output)
+                     source, *flags, *LIBC_PARTS, "-o", output)
         return output
 
     def preload(self, *command, env=None, **options):
