@@ -6,7 +6,12 @@
 
 #if !__GLIBC_PREREQ(2, 34)
 #define AT_MINSIGSTKSZ 51
+#ifndef SYS_clone3
 #define SYS_clone3 435
+#endif
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
 #define gettid() syscall(SYS_gettid)
 #define close_range(...) syscall(436, __VA_ARGS__)
 #define execveat(...) syscall(SYS_execveat, __VA_ARGS__)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { WANTED_SAMPLES = 12000, STACK_SIZE = 4 << 20, MOST_FRAMES = 512, LABEL = 8 };
 

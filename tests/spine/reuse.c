@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 enum { WANTED_SAMPLES = 6000, STACK_SIZE = 4 << 20, MOST_FRAMES = 512, SAMPLES_PER_LABEL = 500 };
 

@@ -88,7 +88,8 @@ class Library(Structure):
         self.assertLessEqual({PRELOAD / f"{name}.c" for name in entries.split()}, marked)
         # These are reached through pointers.
         self.assertLessEqual(set(PRELOAD.glob("source/*.c")), marked)
-        allowed = SAFE_IN_HANDLERS | {"environ", "_r_debug", "_DYNAMIC", "__ehdr_start", "_end", "_GLOBAL_OFFSET_TABLE_"}
+        allowed = SAFE_IN_HANDLERS | {"environ", "_sys_errlist", "_sys_nerr", "_r_debug",
+                                      "_DYNAMIC", "__ehdr_start", "_end", "_GLOBAL_OFFSET_TABLE_"}
         for source, symbols in objects.items():
             allowed |= {name for name, kind in symbols.defined.items()
                         if kind != "T" or source in marked or source.suffix == ".S"}

@@ -19,7 +19,7 @@ LIBRARY = BUILD / "libgmonpreload.so"
 GMONPROF = Path(os.environ.get("GMON_COMMAND", BUILD / "gmonprof"))
 TIME_LIMIT_S = 120
 GLIBC = tuple(map(int, os.confstr("CS_GNU_LIBC_VERSION").split()[1].split(".")))
-LIBC_PARTS = ("-Wl,--as-needed", "-ldl", "-lrt", "-lanl") if GLIBC < (2, 34) else ()
+LIBC_PARTS = ("-Wl,--as-needed", "-ldl", "-lrt", "-lanl", "-lutil") if GLIBC < (2, 34) else ()
 
 Result = namedtuple("Result", "status out err cpu_s")
 GprofRow = namedtuple("GprofRow", "percent self_s calls")
