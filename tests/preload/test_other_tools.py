@@ -61,3 +61,11 @@ class Valgrind(HostCase):
         profiled = self.preload(*command)
         self.assert_unharmed(profiled, self.succeed(*command))
         self.assertEqual(profiled.err, "gmonpreload: sanitized is not profiled: valgrind is running it\n")
+
+
+class OldEmulator(HostCase):
+    def test_it_stands_down_where_every_address_seems_readable(self):
+        program = self.build("two_callers")
+        result = self.under_strace("-e", "inject=rt_sigprocmask:error=EINVAL", program, HOST_IS_HURRIED=1)
+        self.assertEqual(result.status, 3)
+        self.assert_told(result, "which addresses can be read")

@@ -6,6 +6,7 @@
 #include "lifecycle/process_life.h"
 #include "lifecycle/readers.h"
 #include "lifecycle/thread_life.h"
+#include "os/checked_memory.h"
 #include "os/interpose.h"
 #include "os/message.h"
 #include "os/settings.h"
@@ -44,10 +45,15 @@ static void on_normal_exit(int status, void *argument)
     life_finish();
 }
 
-/* It simulates the processor and the signals, so a profile would be of nothing real. */
-static bool is_under_valgrind(void)
+static const char *find_obstacle(void)
 {
-    return strstr(settings_variable("LD_PRELOAD") ?: "", "/vgpreload_core-");
+    /* It simulates the processor and the signals, so a profile would be of nothing real. */
+    if (strstr(settings_variable("LD_PRELOAD") ?: "", "/vgpreload_core-"))
+        return "valgrind is running it";
+    /* QEMU 5 calls every address readable, and we would crash on the first that is not. */
+    if (memory_is_readable(&(struct memory){0}, UINTPTR_MAX - 2 * SMALLEST_PAGE, 1))
+        return "this kernel or emulator does not say which addresses can be read";
+    return NULL;
 }
 
 /* What a reader starts, or pipes to, could replace the profile too. */
@@ -67,8 +73,9 @@ static bool decide_to_profile(void)
     if (!run.was_inherited && readers_is_known_tool())
         return spare_profile();
     message_start(storage_keep_problem);
-    if (is_under_valgrind()) {
-        SAY(program_invocation_short_name, " is not profiled: valgrind is running it");
+    const char *obstacle = find_obstacle();
+    if (obstacle) {
+        SAY(program_invocation_short_name, " is not profiled: ", obstacle);
         return false;
     }
     settings_read(run.is_first);
