@@ -13,7 +13,8 @@ static int in_source_order(gconstpointer first, gconstpointer second)
     const struct location *a = (*(const struct total *const *)first)->subject;
     const struct location *b = (*(const struct total *const *)second)->subject;
 
-    return g_strcmp0(a->file, b->file) ?: ORDER(a->line, b->line);
+    /* The function's own file comes before those that were inlined into it. */
+    return ORDER(a->file != a->function->file, b->file != b->function->file) ?: g_strcmp0(a->file, b->file) ?: ORDER(a->line, b->line);
 }
 
 static void add_row(const struct report *report, struct table *table, const struct total *total,
