@@ -64,13 +64,9 @@ struct gmon_code_hash {
     uint8_t bits;
 };
 
-#define GMON_CODE_HASHES                                                                           \
-    {                                                                                              \
-        {0, 1, 15, 2}, {-4, 1, 17, 4}, {0, 5, 21, 4}, {-8, 1, 25, 3},                              \
-        {                                                                                          \
-            0, 8, 28, 3                                                                            \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define GMON_CODE_HASHES {{0, 1, 15, 2}, {-4, 1, 17, 4}, {0, 5, 21, 4}, {-8, 1, 25, 3}, {0, 8, 28, 3}}
+/* clang-format on */
 
 GMON_ALWAYS_INLINE uint32_t gmon_without_hashes(uint32_t pc)
 {

@@ -5,6 +5,7 @@
 #include "input/gmon_reader.h"
 #include "input/log_reader.h"
 #include "input/recording_reader.h"
+#include "model/idle.h"
 #include "model/names_format.h"
 #include "model/rebuild.h"
 #include "model/slices.h"
@@ -77,7 +78,7 @@ static void exercise_timeline(struct profile *profile)
     profile->shown.block = excerpt_find_block(profile, "frame", NULL);
     g_array_unref(slow_passes_find(profile, paths, &excerpt, 3).slowest);
     excerpt_take(&excerpt, profile);
-    waits_fold_idle_threads(profile);
+    idle_fold_threads(profile);
     g_array_unref(timings_joined(profile));
 }
 

@@ -2,6 +2,7 @@
 #include "host.h"
 
 #include <condition_variable>
+#include <initializer_list>
 #include <mutex>
 #include <poll.h>
 #include <semaphore.h>

@@ -56,9 +56,9 @@ static bool read_entry(struct memory *memory, const struct link_map *place, stru
     return true;
 }
 
-static bool has(const struct entry *entry, uintptr_t address)
+static bool has(struct range range, uintptr_t address)
 {
-    return entry->range.start <= address && address < entry->range.end;
+    return range.start <= address && address < range.end;
 }
 
 static bool is_listed(struct memory *memory, const struct entry *entry)
@@ -66,23 +66,6 @@ static bool is_listed(struct memory *memory, const struct entry *entry)
     struct entry before;
 
     return read_entry(memory, entry->map.l_prev, &before) && before.map.l_next == entry->place;
-}
-
-static bool search(struct memory *memory, uintptr_t address, struct entry *entry)
-{
-    *entry = (struct entry){.map.l_next = _r_debug.r_map};
-    for (unsigned steps = 0, restarts = 0; entry->map.l_next && steps < MOST_STEPS; steps++) {
-        const struct link_map *before = entry->place;
-
-        if (!read_entry(memory, entry->map.l_next, entry) || entry->map.l_prev != before) {
-            if (restarts++ == MOST_RESTARTS)
-                break;
-            *entry = (struct entry){.map.l_next = _r_debug.r_map};
-        } else if (has(entry, address)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* The program's headers need not be at its start, and its segments may have gaps between them. */
@@ -105,31 +88,74 @@ size_t loader_list_segments(struct memory *memory, const struct link_map *map, u
                : 0;
 }
 
-/* False unless the segments are that entry's. */
-static bool describe(struct memory *memory, const struct entry *entry, struct found_object *found)
+/* The kernel maps the program and the loader, and leaves the gaps between their segments free for
+ * others. This is the stretch without a gap that has the address; it is empty if none does. */
+static struct range find_stretch(const Elf64_Phdr *segments, size_t count, uintptr_t bias,
+                                 uintptr_t address)
+{
+    struct range stretch = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t start = (bias + segments[i].p_vaddr) / SMALLEST_PAGE * SMALLEST_PAGE;
+        if (segments[i].p_type != PT_LOAD)
+            continue;
+        if (start >= stretch.end + SMALLEST_PAGE) {
+            if (has(stretch, address))
+                break;
+            stretch.start = start;
+        }
+        stretch.end = bias + segments[i].p_vaddr + segments[i].p_memsz;
+    }
+    return has(stretch, address) ? stretch : (struct range){0};
+}
+
+/* False unless the entry has the address, and the segments at its start are its own. */
+static bool describe(struct memory *memory, const struct entry *entry, uintptr_t address,
+                     struct found_object *found)
 {
     const Elf64_Phdr *segments = NULL;
+    struct range range = entry->range;
+    bool is_program = entry->place == _r_debug.r_map;
     uintptr_t dynamic = 0;
 
-    *found = (struct found_object){
-        .start = entry->range.start, .end = entry->range.end, .link_map = entry->place};
-    for (size_t i = 0, count = loader_list_segments(memory, entry->place, found->start, &segments);
-         i < count; i++) {
+    if (!has(range, address))
+        return false;
+    size_t count = loader_list_segments(memory, entry->place, range.start, &segments);
+    if (is_program || range.start == _r_debug.r_ldbase)
+        range = find_stretch(segments, count, entry->map.l_addr, address);
+    *found =
+        (struct found_object){.start = range.start, .end = range.end, .link_map = entry->place};
+    for (size_t i = 0; i < count; i++) {
         uintptr_t start = entry->map.l_addr + segments[i].p_vaddr;
         if (segments[i].p_type == PT_DYNAMIC)
             dynamic = start;
         if (segments[i].p_type == PT_GNU_EH_FRAME)
             found->unwind_table = start;
     }
-    return dynamic == (uintptr_t)entry->map.l_ld;
+    /* Only the program's headers can be found from a later stretch. */
+    return dynamic == (uintptr_t)entry->map.l_ld && range.end &&
+           (is_program || range.start == entry->range.start);
 }
 
 SOME_SAMPLES bool loader_list_find(struct memory *memory, uintptr_t address,
                                    const struct link_map *likely, struct found_object *found)
 {
     struct entry entry;
-    bool is_likely =
-        read_entry(memory, likely, &entry) && has(&entry, address) && is_listed(memory, &entry);
 
-    return (is_likely || search(memory, address, &entry)) && describe(memory, &entry, found);
+    if (read_entry(memory, likely, &entry) && is_listed(memory, &entry) &&
+        describe(memory, &entry, address, found))
+        return true;
+    entry = (struct entry){.map.l_next = _r_debug.r_map};
+    for (unsigned steps = 0, restarts = 0; entry.map.l_next && steps < MOST_STEPS; steps++) {
+        const struct link_map *before = entry.place;
+
+        if (!read_entry(memory, entry.map.l_next, &entry) || entry.map.l_prev != before) {
+            if (restarts++ == MOST_RESTARTS)
+                break;
+            entry = (struct entry){.map.l_next = _r_debug.r_map};
+        } else if (describe(memory, &entry, address, found)) {
+            return true;
+        }
+    }
+    return false;
 }
