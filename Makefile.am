@@ -1,4 +1,6 @@
-WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR)
+# Our constants are enumerators, and a newer clang would warn of each sum that has one.
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	-Wno-enum-float-conversion -Wno-enum-enum-conversion $(WERROR)
 AM_CPPFLAGS = -D_GNU_SOURCE -iquote $(srcdir)/include -iquote $(srcdir)/lib
 AM_CFLAGS = -std=gnu11 $(WARNINGS) $(BRANCH_CFLAGS)
 AM_CCASFLAGS = $(BRANCH_CFLAGS)

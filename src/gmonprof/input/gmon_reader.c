@@ -77,7 +77,7 @@ static void add_bin(struct reader *reader, const struct histogram *histogram, gu
                     guint64 count)
 {
     double width = (double)(histogram->high - histogram->low) / (double)histogram->bins;
-    guint parts = (guint)CLAMP(round(width / 2), 1, (double)MOST_PARTS);
+    guint parts = (guint)CLAMP(round(width / 2), 1, MOST_PARTS);
     guint64 addresses[MOST_PARTS] = {0};
     guint found = 0;
 
