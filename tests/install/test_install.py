@@ -76,7 +76,7 @@ class Install(Case):
         if not (SOURCE / ".git").exists():
             self.skipTest("this is not a git checkout")
         self.succeed("git", "clone", SOURCE.as_uri(), self.sources)
-        self.shell(script("install.md", "From source"), cwd=self.sources, env={"HOME": self.dir, "CC": "clang", "CFLAGS": "-O2"})
+        self.shell(script("install.md", "From source"), cwd=self.sources, env={"HOME": self.dir, "CC": "clang", "CFLAGS": "-O1"})
         self.assertIn("collatz_steps", self.shell("./bootstrap run", cwd=self.sources).out)
         self.use(self.dir / ".local")
 
@@ -89,7 +89,7 @@ class Install(Case):
     def test_debian_packages(self):
         self.need("dh", "lintian", "unshare")
         self.unpack()
-        self.shell(script("install.md", "As Debian packages"), cwd=self.sources)
+        self.shell(script("install.md", "As Debian packages"), cwd=self.sources, env={"DEB_CFLAGS_APPEND": "-O1 -g1"})
         shutil.rmtree(self.sources)
         findings = self.shell("lintian --display-info --pedantic --no-override *.changes").out
         self.assertEqual(findings, "")
