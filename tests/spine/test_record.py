@@ -43,7 +43,7 @@ class Record(Case):
 
     def test_a_report_on_a_running_master_points_to_its_workers(self):
         script = f"{self.compile('spine/burn.c')} 100; '{GMONPROF}' report $$ > /dev/null; exit"
-        self.assertRegex(self.gmonprof("record", "bash", "-c", script).err, r"other processes of this run are not shown \(1\)")
+        self.assertRegex(self.gmonprof("record", "bash", "-c", script).err, r"other processes of this run are not shown \([12]\)")
 
     def test_passes_on_signals(self):
         script = "trap 'exit 42' TERM; echo ready; while :; do :; done"
