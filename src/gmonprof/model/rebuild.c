@@ -221,7 +221,8 @@ static void add_counts(struct builder *builder, const struct extent *extent)
                                          : NULL;
     if (timebase) {
         timebase->ticks_per_second = (guint64)NS_PER_SECOND;
-        timebase->hook_cost = (guint64)round(extent->process->hook_ns * GMON_HOOK_COST_SCALE);
+        timebase->hook_cost =
+            (guint64)MIN(round(extent->process->hook_ns * GMON_HOOK_COST_SCALE), 0x1p63);
         timebase->untimed_calls = extent->process->untimed_calls;
         gmon_chunk_publish(&timebase->chunk, GMON_CHUNK_TIMEBASE);
     }
