@@ -60,7 +60,7 @@ static bool read_options(struct contest *contest, GError **error)
     if (g_strv_length(contest->commands) != 2)
         return FAIL(error, "compare needs two commands, each in quotes: "
                            "gmonprof compare './old input' './new input'");
-    if (!series_parse_count("--max-runs", options.most_runs, &contest->most_runs, error))
+    if (!cli_parse_count("--max-runs", options.most_runs, MOST_RUNS, &contest->most_runs, error))
         return false;
     if (contest->most_runs < FEWEST_RUNS)
         return FAIL(error, "--max-runs must be at least %d, to show a spread", FEWEST_RUNS);

@@ -90,7 +90,7 @@ static int run(const struct command *command, char **arguments, GError **error)
         return EXIT_CANNOT_RECORD;
     g_autofree char *directory = g_canonicalize_filename(options.directory ?: g_getenv("GMON_DIR") ?: ".", NULL);
     guint runs = 1;
-    if (!series_parse_count("--runs", options.runs, &runs, error) ||
+    if (!cli_parse_count("--runs", options.runs, MOST_RUNS, &runs, error) ||
         !apply_options(directory, error))
         return EXIT_CANNOT_RECORD;
     g_auto(GStrv) line =

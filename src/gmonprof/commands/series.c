@@ -26,11 +26,6 @@ bool series_set_clock(char *rate, const char *clock, GError **error)
     return true;
 }
 
-bool series_parse_count(const char *option, char *text, guint *count, GError **error)
-{
-    return cli_parse_count(option, text, MOST_RUNS, count, error);
-}
-
 /* The next run would replace gmon.rec, and would have ever more files to look through. */
 static bool shelve_last_run(struct series *series, GError **error)
 {

@@ -17,9 +17,6 @@ struct series {
 /* Checks --hz and --clock, which may be null, and passes them on to the library. */
 bool series_set_clock(char *rate, const char *clock, GError **error);
 
-/* A null `text` leaves `count` as it is. */
-bool series_parse_count(const char *option, char *text, guint *count, GError **error);
-
 /* Returns the command's wait status. */
 int series_run(struct series *series, GError **error);
 
