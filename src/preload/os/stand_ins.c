@@ -8,28 +8,21 @@
 
 static __typeof__(&sem_timedwait) next_sem_timedwait;
 
-static long as_libc_returns(long result)
-{
-    if (result < 0)
-        errno = (int)-result;
-    return result < 0 ? -1 : result;
-}
-
 static long call_execveat(long folder, long path, long arguments, long environment, long flags)
 {
-    return as_libc_returns(
+    return sys_libc_result(
         arch_syscall(SYS_execveat, folder, path, arguments, environment, flags, 0));
 }
 
 static long call_epoll_pwait2(long epoll, long events, long most, long timeout, long mask)
 {
-    return as_libc_returns(
+    return sys_libc_result(
         arch_syscall(SYS_epoll_pwait2, epoll, events, most, timeout, mask, sizeof(signal_bits)));
 }
 
 static long call_fork(void)
 {
-    return as_libc_returns(arch_syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0, 0));
+    return sys_libc_result(arch_syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0, 0));
 }
 
 /* It goes by the time of day, as the host's own fallback would. */

@@ -113,4 +113,13 @@ long sys_write_all(int descriptor, const void *bytes, size_t size);
 /* For use outside handlers: sleeps a little and returns true, until about two seconds have gone. */
 bool sys_wait_briefly(unsigned *attempts);
 
+/* Turns a -errno into libc's convention. */
+static inline long sys_libc_result(long result)
+{
+    if (result >= 0)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
 #endif

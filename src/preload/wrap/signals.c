@@ -140,5 +140,5 @@ EXPORT int signalfd(int descriptor, const sigset_t *set, int flags)
 
 EXPORT int sigaltstack(const stack_t *restrict stack, stack_t *restrict old)
 {
-    return (int)wrap_result(signal_stack_exchange(stack, old));
+    return (int)sys_libc_result(signal_stack_exchange(stack, old));
 }

@@ -133,7 +133,7 @@ EXPORT long syscall(long number, ...)
     case SYS_clone3:
         return clone3_makes_a_copy(with[0]) ? call_fork(number, with) : call(number, with);
     case SYS_sigaltstack:
-        return wrap_result(signal_stack_exchange((const void *)with[0], (void *)with[1]));
+        return sys_libc_result(signal_stack_exchange((const void *)with[0], (void *)with[1]));
     case SYS_rt_sigprocmask:
         return call_mask(number, with);
     default:

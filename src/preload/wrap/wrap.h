@@ -8,6 +8,7 @@
 #define PRELOAD_WRAP_H
 
 #include "os/interpose.h"
+#include "os/system_calls.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -48,14 +49,5 @@ void wrap_end_wait(uintptr_t function);
 
 /* Call before anything that may start a thread, and source_keep_signal after it. */
 void wrap_before_thread(void);
-
-/* Turns a -errno into libc's convention. */
-static inline long wrap_result(long result)
-{
-    if (result >= 0)
-        return result;
-    errno = (int)-result;
-    return -1;
-}
 
 #endif
