@@ -4,11 +4,13 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/user.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -33,6 +35,16 @@ static bool is_in_library(pid_t task, unsigned long address)
 static long number, nth, error;
 static pid_t victim;
 
+/* A tick may come just as the timer is stopped. This makes it certain. */
+static void send_last_tick(pid_t task, const struct __ptrace_syscall_info *call)
+{
+    uintptr_t delay = call->entry.args[1] + offsetof(struct itimerval, it_value.tv_usec);
+
+    if (number == SYS_rt_sigaction && call->entry.nr == SYS_setitimer &&
+        ptrace(PTRACE_PEEKDATA, task, delay, NULL) == 0)
+        kill(task, SIGPROF);
+}
+
 static void on_call(pid_t task, FILE *log)
 {
     struct __ptrace_syscall_info call = {0};
@@ -45,6 +57,7 @@ static void on_call(pid_t task, FILE *log)
                is_in_library(task, call.instruction_pointer)) {
         bool fails = (long)call.entry.nr == number && --nth == 0;
         fprintf(log, "%ld%s\n", (long)call.entry.nr, fails ? "*" : "");
+        send_last_tick(task, &call);
         if (fails) {
             ptrace(PTRACE_POKEUSER, task, offsetof(struct user_regs_struct, orig_rax), -1L);
             victim = task;

@@ -30,6 +30,11 @@ void sys_restore_signals(signal_bits mask)
         SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
+void sys_discard_signal(signal_bits blocked)
+{
+    SYS(rt_sigtimedwait, &blocked, NULL, &(struct timespec){0}, sizeof blocked);
+}
+
 struct timespec sys_timespec(uint64_t nanoseconds)
 {
     return (struct timespec){(time_t)(nanoseconds / NS_PER_SECOND),
@@ -97,10 +102,8 @@ long sys_write_all(int descriptor, const void *bytes, size_t size)
     SYS(rt_sigpending, &pending_before, sizeof pending_before);
     for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
         written = SYS(write, descriptor, (const char *)bytes + done, size - done) ?: -EIO;
-    if (written == -EPIPE || written == -EFBIG) {
-        signal_bits raised = SIGNAL_BIT(written == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending_before;
-        SYS(rt_sigtimedwait, &raised, NULL, &(struct timespec){0}, sizeof raised);
-    }
+    if (written == -EPIPE || written == -EFBIG)
+        sys_discard_signal(SIGNAL_BIT(written == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending_before);
     sys_restore_signals(mask);
     return written < 0 ? written : 0;
 }

@@ -76,6 +76,9 @@ long sys_action(int signal, const struct kernel_action *action, struct kernel_ac
 signal_bits sys_block_signals(void);
 void sys_restore_signals(signal_bits mask);
 
+/* Takes one of these signals, if one is pending. */
+void sys_discard_signal(signal_bits blocked);
+
 static inline uint64_t sys_nanoseconds(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;

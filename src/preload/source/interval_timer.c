@@ -60,7 +60,8 @@ static void stop(void)
     const struct kernel_action ignore = {.handler = (signal_handler)(uintptr_t)SIG_IGN};
     long error = set_timer(0, 0);
 
-    sys_action(SIGPROF, &ignore, NULL);
+    if (sys_action(SIGPROF, &ignore, NULL) != 0)
+        sys_discard_signal(SIGNAL_BIT(SIGPROF));
     if (!error)
         sys_action(SIGPROF, &host_action, NULL);
 }
