@@ -27,6 +27,7 @@ core_sources = \
 	lib/merge.c \
 	lib/merge.h \
 	lib/moments.h \
+	lib/open_calls.h \
 	lib/port.h \
 	lib/pauses.h \
 	lib/publish.h \

@@ -4,10 +4,9 @@
 #define GMON_HITS_H
 
 #include "format.h"
+#include "port.h"
 
 #include <stdbool.h>
-
-#define GMON_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 enum { GMON_SAMPLE_WINDOW = 5, GMON_ONE_SAMPLE = 1 << GMON_HIT_THREAD_BITS };
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define GMON_ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 /* Zeroed memory, aligned to 8 bytes, that holds one recording. The core does no atomic
  * read-modify-write itself: a port with several writers supplies the two hooks, and a port with
  * one writer leaves them null. Both are called from interrupts and signal handlers. */

@@ -1,5 +1,7 @@
 #include "stopwatch.h"
 
+#include "open_calls.h"
+
 enum {
     FIRST_CHUNK_CALLS = 4, /* few, for the sake of a small arena */
     CALLS_PER_CHUNK = 16,
@@ -12,11 +14,6 @@ enum {
 static struct gmon_open_call *call_at(const struct gmon_stopwatch *watch, uint32_t offset)
 {
     return offset ? gmon_arena_at(watch->arena, offset) : NULL;
-}
-
-static uint32_t offset_of(const struct gmon_stopwatch *watch, const void *entry)
-{
-    return entry ? (uint32_t)((const uint8_t *)entry - watch->arena->base) : 0;
 }
 
 static bool is_paused(const struct gmon_stopwatch *watch)
@@ -47,21 +44,10 @@ static inline void close_top(struct gmon_stopwatch *watch)
     uint64_t time = gmon_counter_read(&call->time);
 
     watch->top = call_at(watch, call->parent);
-    /* In this order, a longjmp out of a signal handler can at worst leak the entry. */
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (watch->on_close)
         watch->on_close(watch, call, counter);
-    call->counter = 0;
-    counter->open_calls--;
-    if (!call->is_recursive)
-        gmon_counter_add(&counter->amounts.total, time);
-    if ((int64_t)time > (int64_t)gmon_counter_read(&counter->longest))
-        gmon_counter_write(&counter->longest, time);
-    if (watch->top)
-        gmon_counter_add(&watch->top->time, time);
-    call->next = watch->free_calls;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    watch->free_calls = offset_of(watch, call);
+    gmon_open_call_retire(watch, call, counter, time);
 }
 
 static void close_above(struct gmon_stopwatch *watch, const struct gmon_open_call *survivor)
@@ -106,7 +92,7 @@ static void switch_stack(struct gmon_stopwatch *watch, uintptr_t sp, bool is_swi
         struct gmon_open_call *top = watch->top;
         watch->top = NULL;
         top->next = watch->suspended;
-        watch->suspended = offset_of(watch, top);
+        watch->suspended = gmon_open_call_offset(watch, top);
     }
     for (uint32_t *link = &watch->suspended; *link; link = &call_at(watch, *link)->next)
         if (is_near(watch, call_at(watch, *link), sp, is_switch) &&
@@ -195,10 +181,10 @@ static bool grow(struct gmon_stopwatch *watch)
         return false;
     struct gmon_open_call *calls = (void *)(chunk + 1);
     for (size_t i = 0; i + 1 < count; i++)
-        calls[i].next = offset_of(watch, &calls[i + 1]);
+        calls[i].next = gmon_open_call_offset(watch, &calls[i + 1]);
     gmon_publish(&chunk->count, count);
     watch->calls_made += count;
-    watch->free_calls = offset_of(watch, calls);
+    watch->free_calls = gmon_open_call_offset(watch, calls);
     return true;
 }
 
@@ -224,32 +210,16 @@ void gmon_stopwatch_enter(struct gmon_stopwatch *watch, struct gmon_counter *cou
 
     struct gmon_open_call *parent = watch->top;
     bool is_recursive =
-        parent && counter->open_calls && is_on_stack(watch, offset_of(watch, counter));
+        parent && counter->open_calls && is_on_stack(watch, gmon_open_call_offset(watch, counter));
     if ((is_recursive && parent->depth >= GMON_DEEPEST_RECURSION) ||
         (!watch->free_calls && !grow(watch))) {
         if (parent) /* its time goes to its caller */
             parent->untimed_callees++;
-        if (!parent || parent->counter != offset_of(watch, counter))
+        if (!parent || parent->counter != gmon_open_call_offset(watch, counter))
             gmon_recording_count(watch->arena, &watch->timebase->untimed_calls, 1);
         return;
     }
-    struct gmon_open_call *call = call_at(watch, watch->free_calls);
-    watch->free_calls = call->next;
-    gmon_counter_write(&call->time, 0);
-    call->key = event->key;
-    call->sp = event->sp;
-    call->root_sp = parent ? parent->root_sp : event->sp;
-    call->call_site = (uint32_t)event->call_site;
-    call->hook_site = (uint32_t)event->hook_site;
-    call->pass = call->level = 0;
-    call->parent = offset_of(watch, parent);
-    call->is_recursive = is_recursive;
-    call->untimed_callees = 0;
-    call->depth = parent ? parent->depth + 1 : 0;
-    call->counter = offset_of(watch, counter);
-    counter->open_calls++;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    watch->top = call;
+    gmon_open_call_push(watch, counter, event, is_recursive);
 }
 
 /* Of several open calls of the function, those whose frames are gone are not the one. */

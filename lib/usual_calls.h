@@ -5,7 +5,7 @@
 #ifndef GMON_USUAL_CALLS_H
 #define GMON_USUAL_CALLS_H
 
-#include "stopwatch.h"
+#include "open_calls.h"
 
 /* No open call in the event's frame has been left without a return. */
 static inline bool gmon_is_inlined_entry(const struct gmon_stopwatch *watch,
@@ -65,29 +65,13 @@ static inline uint64_t gmon_charge_usual(struct gmon_stopwatch *watch, struct gm
 static inline void gmon_enter_usual(struct gmon_stopwatch *watch, struct gmon_counter *counter,
                                     const struct gmon_event *event)
 {
-    uint8_t *base = watch->arena->base;
     struct gmon_open_call *parent = watch->top;
-    struct gmon_open_call *call = (void *)(base + watch->free_calls);
 
     if (parent)
-        gmon_charge_usual(watch, parent, (void *)(base + parent->counter), event->time);
+        gmon_charge_usual(watch, parent, gmon_arena_at(watch->arena, parent->counter), event->time);
     watch->last_time = event->time;
-    watch->free_calls = call->next;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    gmon_counter_write(&call->time, 0);
-    call->key = event->key;
-    call->sp = event->sp;
-    call->root_sp = parent ? parent->root_sp : event->sp;
-    call->call_site = (uint32_t)event->call_site;
-    call->hook_site = (uint32_t)event->hook_site;
-    call->pass = call->level = call->untimed_callees = 0;
-    call->parent = parent ? (uint32_t)((uint8_t *)parent - base) : 0;
-    call->depth = parent ? parent->depth + 1 : 0;
-    call->is_recursive = counter->open_calls++ != 0;
-    call->counter = (uint32_t)((uint8_t *)counter - base);
     gmon_counter_add(&counter->amounts.calls, 1);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    watch->top = call;
+    gmon_open_call_push(watch, counter, event, counter->open_calls != 0);
 }
 
 static inline bool gmon_is_usual_exit(const struct gmon_stopwatch *watch,
@@ -114,17 +98,7 @@ static inline uint64_t gmon_exit_usual(struct gmon_stopwatch *watch, uint64_t no
     watch->last_time = now;
     watch->top = parent;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    call->counter = 0;
-    counter->open_calls--;
-    if (!call->is_recursive)
-        gmon_counter_add(&counter->amounts.total, time);
-    if ((int64_t)time > (int64_t)gmon_counter_read(&counter->longest))
-        gmon_counter_write(&counter->longest, time);
-    if (parent)
-        gmon_counter_add(&parent->time, time);
-    call->next = watch->free_calls;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    watch->free_calls = (uint32_t)((uint8_t *)call - base);
+    gmon_open_call_retire(watch, call, counter, time);
     return time;
 }
 

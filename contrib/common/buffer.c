@@ -38,7 +38,7 @@ void gmon_begin_recording(struct gmon_arena *arena, uint32_t capacity)
     header->has_samples = true;
 
     struct gmon_module *program = gmon_chunk_claim(arena, sizeof *program + 1);
-    program->entry = (uintptr_t)gmon_unattributed & ~(uintptr_t)1;
+    program->entry = GMON_ADDRESS_OF(gmon_unattributed);
 #ifdef GMON_PORT_PLAIN_ADDRESS
     program->chunk.count = GMON_HAS_HASHED_PCS;
 #endif

@@ -11,7 +11,7 @@
 
 #define QUOTED(name) #name
 #define EXPANDED(name) QUOTED(name)
-#define FIND(library, name) private_library_find(library, EXPANDED(name))
+#define FIND(library, name) exports_find(library, EXPANDED(name))
 
 struct libunwind libunwind;
 
@@ -87,17 +87,17 @@ static void *import(const char *name)
 
 long libunwind_load(union libunwind_accessors *accessors)
 {
-    struct private_library library;
+    struct mapped_library library;
     long error = private_library_load(&library, ARCH_LIBUNWIND, import);
 
     if (error)
         return error;
-    __typeof__(unw_create_addr_space) *create = FIND(&library, unw_create_addr_space);
-    __typeof__(unw_set_caching_policy) *set_caching = FIND(&library, unw_set_caching_policy);
-    libunwind.init_remote = FIND(&library, unw_init_remote);
-    libunwind.step = FIND(&library, unw_step);
-    libunwind.get_reg = FIND(&library, unw_get_reg);
-    libunwind.search_table = FIND(&library, UNW_OBJ(dwarf_search_unwind_table));
+    __typeof__(unw_create_addr_space) *create = FIND(library, unw_create_addr_space);
+    __typeof__(unw_set_caching_policy) *set_caching = FIND(library, unw_set_caching_policy);
+    libunwind.init_remote = FIND(library, unw_init_remote);
+    libunwind.step = FIND(library, unw_step);
+    libunwind.get_reg = FIND(library, unw_get_reg);
+    libunwind.search_table = FIND(library, UNW_OBJ(dwarf_search_unwind_table));
     if (!create || !set_caching || !libunwind.init_remote || !libunwind.step ||
         !libunwind.get_reg || !libunwind.search_table)
         return -ENOEXEC;

@@ -7,23 +7,13 @@
 #ifndef PRELOAD_PRIVATE_LIBRARY_H
 #define PRELOAD_PRIVATE_LIBRARY_H
 
-#include <elf.h>
-
-struct private_library {
-    char *base;
-    const Elf64_Sym *symbols;
-    const char *names;
-    const uint32_t *hash_table;
-};
+#include "os/exports.h"
 
 /* Gives the address for a symbol that the library lacks. */
 typedef void *(*private_importer)(const char *name);
 
 /* Returns 0 or -errno. */
-long private_library_load(struct private_library *library, const char *soname,
+long private_library_load(struct mapped_library *library, const char *soname,
                           private_importer import);
-
-/* Null if it defines no such symbol. */
-void *private_library_find(const struct private_library *library, const char *name);
 
 #endif

@@ -1,5 +1,6 @@
 #include "unwind/symbol_copy.h"
 
+#include "os/exports.h"
 #include "os/system_calls.h"
 #include "os/text.h"
 #include "unwind/loaded_file.h"
@@ -63,8 +64,7 @@ static struct symbol_table find_in_memory(const struct loaded_elf *image, struct
 
     for (const Elf64_Dyn *entry = image->link_map->l_ld;
          memory_is_readable(memory, (uintptr_t)entry, sizeof *entry) && entry->d_tag; entry++) {
-        /* The loader has added the bias, unless the section is read-only. */
-        uintptr_t address = entry->d_un.d_ptr + (entry->d_un.d_ptr < image->bias ? image->bias : 0);
+        uintptr_t address = exports_entry_address(image->bias, entry);
 
         if (entry->d_tag == DT_SYMTAB)
             table.entries = (const void *)address;
