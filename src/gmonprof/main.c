@@ -20,8 +20,7 @@ static void print_help(FILE *out)
                 commands[i]->summary);
     fputs("\nA PATH is a recording, a directory's newest run, or a running process's id.\n"
           "The default is the current directory. 'gmonprof COMMAND --help' has the options.\n\n"
-          "Examples:\n  gmonprof record -- ./app input.txt\n  gmonprof report\n"
-          "  gmonprof annotate parse_line\n  gmonprof html -o profile.html\n",
+          "Examples:\n  gmonprof record -- ./app input.txt\n  gmonprof report\n",
           out);
 }
 

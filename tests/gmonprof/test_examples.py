@@ -69,6 +69,40 @@ class Examples(Case):
         self.assertIn("collatz_steps", self.follow(script("c-api.md")))
 
 
+class HelpExamples(Case):
+    def examples(self, *command):
+        lines = self.gmonprof(*command, "--help").out.partition("Examples:\n")[2].strip().splitlines()
+        self.assertIn(len(lines), (1, 2), command)
+        return "\n".join(line.strip() for line in lines)
+
+    def follow(self, text):
+        result = follow(self, text)
+        self.assertEqual(result.status, 0, text + result.err)
+        return result.out + result.err
+
+    def test_each_works(self):
+        program = self.compile("gmonprof/programs/parser.c", f"-I{SOURCE}/include")
+        for name in "app", "old", "new":
+            shutil.copy(program, self.dir / name)
+        (self.dir / "server").write_text("#!/bin/sh\nwhile :; do :; done\n")
+        (self.dir / "server").chmod(0o755)
+        self.assertIn("parse_line", self.follow(self.examples() + "\n" + self.examples("record")))
+        for name in "before", "after", "run1", "run2":
+            (self.dir / name).mkdir()
+            shutil.copy(self.dir / "gmon.rec", self.dir / name)
+        commands = re.findall(r"(?m)^  ([a-z]+)  +[A-Z]", self.gmonprof("--help").out)
+        self.assertIn("export", commands)
+        for command in (name for name in commands if name not in ("record", "top", "pause", "resume")):
+            with self.subTest(command):
+                # One run a side is too little for a gate to judge.
+                text = self.examples(command).replace("compare ", "compare --max-runs 3 ").replace("--fail-above 5 ", "")
+                self.assertRegex(self.follow(text), "parse_line|^$|wrote")
+
+        live = "\n".join(self.examples(command) for command in ("resume", "pause", "top"))
+        live = live.replace("sleep 10", "trap 'kill $!; wait' EXIT; until gmonprof report $!; do sleep 0.01; done")
+        self.assertIn("overall", self.follow(live.replace("4242", "$!").replace("top", "top --count 1").replace("l 5", "l 0.1")))
+
+
 class Coverage(Case):
     def test_each_command_is_run_by_a_test(self):
         tests = "".join(path.read_text() for path in TESTS.rglob("test_*.py"))
@@ -81,6 +115,18 @@ class Coverage(Case):
         for name, path in PAGES.items():
             text = re.sub(r"(?ms)^```(console|c|text)$.*?^```$", "", path.read_text())
             self.assertNotRegex(text, r"(?m)^(```|(?<=\n\n)    (?!\./bootstrap |.*make .*(bench|calibrate)))", name)
+
+    def test_each_link_leads_somewhere(self):
+        def anchors(page):
+            headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+            return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+        for page in *PAGES.values(), *SOURCE.glob("contrib/*/README.md"):
+            for name, anchor in re.findall(r"\]\((?!https:)([^()# ]*)#?([^() ]*)\)", re.sub(r"`[^`]*`", "", page.read_text())):
+                target = page.parent / (name or page.name)
+                self.assertTrue(target.exists(), f"{page}: {name}")
+                if anchor:
+                    self.assertIn(anchor, anchors(target), page)
 
     def test_each_make_target_exists(self):
         text = "".join(path.read_text() for path in PAGES.values())

@@ -1,6 +1,8 @@
 """Builds a port as a user would, and checks the profile of tests/ports/workload.c."""
 import json
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -10,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from harness import SOURCE, TESTS, Case, execute, inclusive_ms, self_ms
+from manual import follow
 from offers import assert_still_offered, port_offers
 from sources import configure_script
 
@@ -23,9 +26,15 @@ QEMU = "-nic", "none", "-display", "none", "-monitor", "none"
 PATH = os.environ["PATH"] + ":/usr/games"
 
 
+def readme_commands(port, pattern):
+    """Those that start with the pattern."""
+    return re.findall(rf"(?m)^\$ ((?:{pattern}) .*)", (SOURCE / "contrib" / port / "README.md").read_text())
+
+
 def install_port(directory, port, host, *options, env=None):
-    """Returns the prefix."""
-    for command in ([configure_script(directory), f"--host={host}", f"--with-port={port}", f"--prefix={directory}/prefix",
+    """As its README says, but with the compiler that Debian has. Returns the prefix."""
+    line, = readme_commands(port, r"\./configure")
+    for command in ([configure_script(directory), *shlex.split(line)[1:], f"--host={host}", f"--prefix={directory}/prefix",
                      "--enable-werror", *options], ["make", "-j2", "install"]):
         result = execute(command, directory, env)
         assert result.status == 0, result.out + result.err
@@ -82,6 +91,20 @@ class PortCase(Case):
         self.assertTrue(last in log, log[-500:])
         (self.dir / "serial.log").write_text(log)
         return log
+
+    def check_readme(self, function, files, ending=""):
+        """Runs its commands that read a profile. `files` gives ours for each name that they use."""
+        folder = self.dir / "readme"
+        for name, path in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(self.dir / path, folder / name)
+        commands = [line for line in readme_commands(self.port, r"gmonprof|\S+-gprof") if line.endswith(ending)]
+        self.assertTrue(commands)
+        for command in commands:
+            result = follow(self, re.sub(r"^\S+-gprof", f"{self.host}-gprof", command), cwd=folder)
+            self.assertEqual(result.status, 0, result.err)
+            if not re.search("export|--by thread", command):
+                self.assertIn(function, result.out, command)
 
     def check_offers(self):
         assert_still_offered(self, f"port {self.port}", port_offers(self))

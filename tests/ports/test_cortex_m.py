@@ -215,15 +215,18 @@ class CortexM3(Mps2):
     def test_a_debuggers_copy_of_memory(self):
         program = self.run_scenario("copied")
         self.assertEqual(self_ms(self.stacks("--exe", program, "ram.bin")).most_common(1)[0][0], "spin")
+        self.check_readme("spin", {"app.elf": program, "ram.bin": "ram.bin"}, ending="ram.bin")
 
     def test_misuse_gives_errors_and_loses_nothing(self):
         program = self.run_scenario("misuse")
         self.assertGreater(self.gprof_flat(program, "gmon.out", gprof=f"{self.host}-gprof")["spin"].percent, 99)
+        self.check_readme("spin", {"app.elf": program, "gmon.out": "gmon.out"}, ending="gmon.out")
 
     def test_example(self):
         program = self.build(self.cross_compile(SOURCE / "contrib/cortex-m/example.c", *self.cpu, "-O2"))
         self.boot(program)
         self.assertEqual(self_ms(self.stacks("--exe", program, "serial.log")).most_common(1)[0][0], "filter")
+        self.check_readme("filter", {"app.elf": program, "serial.log": "serial.log"}, ending="serial.log")
 
     def test_the_program_must_be_the_one_that_ran(self):
         self.run_workload()

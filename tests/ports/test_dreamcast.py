@@ -137,6 +137,7 @@ class R2d(Board):
         graph = self.succeed(f"{HOST}-gprof", "-b", "-q", program, "pc/gmon.out").out
         for caller, callee in ("draw", "heavy"), ("frame", "light"):
             self.assertRegex(graph, rf"(\d+)/\1 +{caller} .*\n\[\d+\] .* {callee} ")
+        self.check_readme("heavy", {"example.elf": program, "gmon.out": "pc/gmon.out", "gmon.out.rec": "pc/gmon.out.rec"})
 
     def test_gldc_interface_flushes_by_itself_and_shows_a_blocked_thread(self):
         program = self.boot("run_long.c", defines=["-DSTACKS", "-DFLUSHES"])

@@ -90,6 +90,7 @@ class Embox(Integrator):
         self.check_gprof(self.program, "gmon.out", True)
         self.check_recording(self.program, "gmon.out.rec", True)
         self.check_recording(self.program, "serial.log", True)
+        self.check_readme("heavy", {"build/base/bin/embox": self.program, "gmon.out": "gmon.out", "serial.log": "serial.log"})
 
     def test_a_program_that_sets_up_for_itself_gets_the_modules_timer_and_files(self):
         self.assertEqual(self.said("shutdown", "workload")[0].text, "workload ok\n")

@@ -47,3 +47,4 @@ class Gamecube(PortCase):
     def test_example(self):
         program = self.boot(SOURCE / "contrib/gamecube/example.c", "-DEXAMPLE", extra=["-Wl,--wrap=gmon_setup"])
         self.assertEqual(self.stacks("--exe", program, "serial.log").most_common(1)[0][0], ("main", "move_sprites"))
+        self.check_readme("move_sprites", {"game.elf": program, "dolphin.log": "serial.log"})

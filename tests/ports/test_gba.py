@@ -120,3 +120,4 @@ class Gba(PortCase):
         self.assertEqual((self.dir / "app.sav").read_bytes()[:len(own)], own)
         self.assertIn(b"SRAM_V", (self.dir / "app.gba").read_bytes())
         self.assertEqual(self_ms(self.stacks("--exe", program, "app.sav")).most_common(1)[0][0], "move_sprites")
+        self.check_readme("move_sprites", {"game.elf": program, "game.sav": "app.sav"})

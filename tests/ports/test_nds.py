@@ -47,3 +47,4 @@ class Nds(PortCase):
     def test_example(self):
         program = self.boot(SOURCE / "contrib/nds/example.c", "-mthumb", "-DEXAMPLE")
         self.assertEqual(self.stacks("--exe", program, "serial.log").most_common(1)[0][0], ("main", "move_sprites"))
+        self.check_readme("move_sprites", {"game.elf": program, "game.log": "serial.log"})

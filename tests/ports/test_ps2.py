@@ -92,6 +92,7 @@ class Ps2(Board):
         self.check_gprof(program, "gmon.out", True)
         self.assert_three_to_one(self_ms(self.stacks("--exe", program, "gmon.out.rec")))
         self.assertEqual(self.report("--exe", program, "gmon.out.rec")["summary"]["hz"], 1000)
+        self.check_readme("heavy", {"game.elf": program, "gmon.out": "gmon.out", "gmon.out.rec": "gmon.out.rec"})
 
     def test_gprof_start_and_stop(self):
         self.check_gprof(self.boot("sessions"), "kept.out", True)

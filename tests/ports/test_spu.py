@@ -231,3 +231,4 @@ class Spu(PortCase):
         self.run_spu("standalone", program=self.example)
         self.assert_files("gmon.out", "gmon.out.rec")
         self.assertEqual(self.gprof_flat(self.example, "gmon.out", gprof=f"{self.host}-gprof")["stir"].calls, 200)
+        self.check_readme("stir", {"example": self.example, "gmon.out": "gmon.out", "gmon.out.rec": "gmon.out.rec"})

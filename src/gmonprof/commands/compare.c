@@ -207,6 +207,4 @@ const struct command compare_command = {
     "compare", "OLD_COMMAND NEW_COMMAND",
     "Run two commands in turns, until it is clear which functions changed\n"
     "Each is a line for the shell. They get no input, and their output is not shown.",
-    "  gmonprof compare './old input.txt' './new input.txt'\n"
-    "  gmonprof compare --fail-above 2 --format markdown main/bench branch/bench\n",
-    run};
+    "  gmonprof compare './old input.txt' './new input.txt'\n", run};

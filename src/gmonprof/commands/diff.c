@@ -40,6 +40,6 @@ const struct command diff_command = {
     "diff", "[[OLD] NEW]",
     "Compare two profiles, and mark what exceeds the noise\n"
     "With no OLD, compare the last two runs that gmonprof record made in a directory.",
-    "  gmonprof diff\n  gmonprof diff before/ after/\n"
-    "  gmonprof diff --fail-above 5 --format markdown main.rec branch/\n",
+    "  gmonprof diff\n"
+    "  gmonprof diff --fail-above 5 --format markdown before/ after/\n",
     run};

@@ -133,9 +133,6 @@ static int run(const struct command *command, char **arguments, GError **error)
 const struct command export_command = {
     "export", "--format FORMAT [PATH...]",
     "Write the profile for another viewer, or for a compiler",
-    "  gmonprof export --format pprof -o cpu.pb.gz\n  gmonprof export --format folded | "
-    "flamegraph.pl > flame.svg\n"
-    "  gmonprof export --format chrome --from 12 --to 13 -o trace.json\n"
-    "  gmonprof export --format gprof && gprof gprof/symbols.elf gprof/gmon.out\n"
-    "  gmonprof export --format profgen --module libfoo -o libfoo.txt\n",
+    "  gmonprof export --format pprof -o cpu.pb.gz\n"
+    "  gmonprof export --format gprof && gprof gprof/symbols.elf gprof/gmon.out\n",
     run};

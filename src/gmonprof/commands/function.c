@@ -72,14 +72,14 @@ static int run(const struct command *command, char **arguments, GError **error)
     return EXIT_SUCCESS;
 }
 
-const struct command callers_command = {
-    "callers", "FUNCTION [PATH...]", "Show who calls a function, and what it calls",
-    "  gmonprof callers malloc\n  gmonprof callers 'Parser::next' --thread worker\n", run};
+const struct command callers_command = {"callers", "FUNCTION [PATH...]",
+                                        "Show who calls a function, and what it calls",
+                                        "  gmonprof callers parse_line\n", run};
 
 const struct command annotate_command = {
     "annotate", "FUNCTION [PATH...]",
     "Show a function's source lines or instructions, with their time\n"
     "FUNCTION may also be a FILE:LINE in it.",
-    "  gmonprof annotate parse_line\n  gmonprof annotate deflate_slow --source-dir ~/src/zlib\n"
-    "  gmonprof annotate --asm parser.c:120\n",
+    "  gmonprof annotate parse_line\n"
+    "  gmonprof annotate --asm parser.c:12\n",
     run};

@@ -41,6 +41,8 @@ static int run(const struct command *command, char **arguments, GError **error)
     return EXIT_SUCCESS;
 }
 
-const struct command merge_command = {
-    "merge", "[PATH...]", "Join processes, ranks or runs into one recording",
-    "  gmonprof merge -o job.rec\n  gmonprof merge -o all.rec run1/ run2/ run3/\n", run};
+const struct command merge_command = {"merge", "[PATH...]",
+                                      "Join processes, ranks or runs into one recording",
+                                      "  gmonprof merge -o job.rec\n"
+                                      "  gmonprof merge -o all.rec run1/ run2/\n",
+                                      run};

@@ -115,9 +115,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     return launch_mimic(status);
 }
 
-const struct command record_command = {
-    "record", "[--] COMMAND...", "Run a command and profile it",
-    "  gmonprof record -- ./app input.txt\n  gmonprof record -o before --hz 2000 -- make -j8\n"
-    "  gmonprof record --runs 10 -o main -- ./bench\n"
-    "  gmonprof record --clock wall -- ./client\n  gmonprof record --qemu -- ./app.arm64\n",
-    run};
+const struct command record_command = {"record", "[--] COMMAND...", "Run a command and profile it",
+                                       "  gmonprof record -- ./app input.txt\n"
+                                       "  gmonprof record -o waits --clock wall -- ./app\n",
+                                       run};

@@ -125,9 +125,7 @@ static int run(const struct command *command, char **arguments, GError **error)
     return EXIT_SUCCESS;
 }
 
-const struct command report_command = {
-    "report", "[PATH...]", "Show where the time went",
-    "  gmonprof report\n  gmonprof report --by line --module libz\n"
-    "  gmonprof report --by top-down --focus parse\n  gmonprof report --by time\n"
-    "  gmonprof report --from 12 --to 12.5\n  gmonprof report --exe ./app gmon.out\n",
-    run};
+const struct command report_command = {"report", "[PATH...]", "Show where the time went",
+                                       "  gmonprof report\n"
+                                       "  gmonprof report --by top-down --focus parse\n",
+                                       run};
