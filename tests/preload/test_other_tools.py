@@ -48,8 +48,8 @@ class Sanitizers(HostCase):
         for mistake in mistakes.split():
             with self.subTest(mistake):
                 self.assertTrue(findings(self.both_ways(mistake)[0]))
-        if "address" in name:
-            self.assertEqual(self.both_ways("given")[0].status, 0)
+        if "address" in name:  # no leak, though gcc 10 alone would call it one
+            self.profile("setarch", "-R", "./sanitized", "given")
         # Some have a handler for this, and no stack to run it on.
         self.assertNotEqual(self.both_ways("stack")[0].status, 0)
 

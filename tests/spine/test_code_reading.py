@@ -4,12 +4,10 @@ from collections import Counter
 from pathlib import Path
 
 from aarch64 import PACKAGES, TARGET, EmulatedCase
-from harness import SOURCE, Case
+from harness import Case
+from sources import PRELOAD, UNWINDER
 
-PRELOAD = SOURCE / "src/preload"
-READER = [*(file for file in PRELOAD.glob("unwind/*.c") if file.name != "walk.c"),
-          SOURCE / "lib/recording.c", SOURCE / "lib/table.c",
-          *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
+READER = [file for file in UNWINDER if file.name != "walk.c"]
 
 
 class Reading:

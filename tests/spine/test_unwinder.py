@@ -3,11 +3,9 @@ import json
 from collections import Counter
 
 from harness import SOURCE, Case
+from sources import PRELOAD, UNWINDER
 
-PRELOAD = SOURCE / "src/preload"
-WALKER = [*PRELOAD.glob("unwind/*.c"), *PRELOAD.glob("process/thread*.c"), SOURCE / "lib/recording.c",
-          SOURCE / "lib/table.c",
-          *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "message", "settings", "system_calls", "text"))]
+WALKER = [*UNWINDER, *PRELOAD.glob("process/thread*.c")]
 
 
 class Agreement(Case):

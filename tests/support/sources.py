@@ -1,4 +1,4 @@
-"""Gives a test sources that it can configure in a folder of its own."""
+"""Gives a test sources that it can configure or compile in a folder of its own."""
 import os
 import shutil
 
@@ -8,6 +8,11 @@ SOURCE_PATTERNS = ("configure", "configure.ac", "aclocal.m4", "*.am", "*.in",
                    "build-aux", "contrib", "docs", "include", "lib", "src", "tests")
 # make would take another processor's objects for its own.
 BUILT = shutil.ignore_patterns("*.o", ".deps", ".dirstamp", "*.log", "*.trs", "__pycache__")
+
+# What a test of the unwinder compiles into its own program.
+PRELOAD = SOURCE / "src/preload"
+UNWINDER = [*PRELOAD.glob("unwind/*.c"), SOURCE / "lib/recording.c", SOURCE / "lib/table.c",
+            *(PRELOAD / f"os/{name}.c" for name in ("checked_memory", "exports", "message", "settings", "system_calls", "text"))]
 
 
 def copy_sources(source, copy):

@@ -1,5 +1,6 @@
 #include "input/counts_reader.h"
 
+#include "model/sums.h"
 #include "stopwatch.h"
 #include "traces.h"
 
@@ -63,14 +64,6 @@ static int deepest_first(gconstpointer first, gconstpointer second)
     return ORDER(b, a);
 }
 
-static void add_time(GHashTable *times, guint32 offset, guint64 time)
-{
-    gpointer key = GUINT_TO_POINTER(offset);
-
-    g_hash_table_insert(times, key,
-                        GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(times, key)) + time));
-}
-
 /* Calls that were still open when the process ended, such as main's, count as far as they got. */
 static void close_open_calls(struct reader *reader)
 {
@@ -84,19 +77,17 @@ static void close_open_calls(struct reader *reader)
     calls = g_list_sort(calls, deepest_first);
     for (const GList *item = calls; item; item = item->next) {
         const struct gmon_open_call *call = item->data;
-        guint64 time = call->time + GPOINTER_TO_SIZE(g_hash_table_lookup(from_callees,
-                                                                         offset_key(reader, call)));
-        add_time(from_callees, call->parent, time);
+        guint64 time = call->time + sums_get(from_callees, offset_key(reader, call));
+        sums_add(from_callees, GUINT_TO_POINTER(call->parent), time);
         if (!call->is_recursive)
-            add_time(reader->open_time, call->counter, time);
+            sums_add(reader->open_time, GUINT_TO_POINTER(call->counter), time);
     }
 }
 
 static bool read_timing(struct reader *reader, const struct gmon_counter *counter,
                         const struct site *site)
 {
-    gint64 open = (gint64)GPOINTER_TO_SIZE(
-        g_hash_table_lookup(reader->open_time, offset_key(reader, counter)));
+    gint64 open = (gint64)sums_get(reader->open_time, offset_key(reader, counter));
     guint64 rate = reader->parts->ticks_per_second;
     guint64 self = gmon_counter_self(counter);
     guint64 total = gmon_counter_total(counter) + (guint64)MAX(open, 0);

@@ -2,6 +2,7 @@
 
 #include "cells.h"
 #include "lengths.h"
+#include "model/sums.h"
 #include "model/timeline.h"
 #include "traces.h"
 
@@ -80,7 +81,7 @@ static void mark_whole_histograms(struct profile *profile, const struct recordin
         const struct site *block = find_block(parts, counter->place[1]);
         guint64 calls = gmon_counter_calls(counter);
         guint64 ended = calls - MIN(counter->open_calls, calls);
-        guint64 count = GPOINTER_TO_SIZE(g_hash_table_lookup(counted, block));
+        guint64 count = sums_get(counted, block);
         if (counter->kind == GMON_COUNTER_BLOCK && block &&
             MAX(count, ended) - MIN(count, ended) <= ended / 1000 + (ended > 20))
             g_hash_table_add(whole, (gpointer)block);
@@ -114,9 +115,7 @@ void port_timeline_read_blocks(struct profile *profile, struct process *process,
             block, gmon_ticks_to_ns(gmon_length_of_step(number), parts->ticks_per_second),
             step->count};
         g_array_append_val(process->lengths, entry);
-        g_hash_table_insert(
-            counted, (gpointer)block,
-            GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(counted, block)) + step->count));
+        sums_add(counted, block, step->count);
     }
     mark_whole_histograms(profile, parts, counted);
 }

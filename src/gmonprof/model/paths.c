@@ -70,8 +70,7 @@ GHashTable *path_weights_new(void)
 void path_weights_add(GHashTable *weights, const struct paths *paths, guint32 index, guint64 weight)
 {
     for (;; index = paths_at(paths, index)->parent) {
-        g_hash_table_insert(weights, GUINT_TO_POINTER(index),
-                            GSIZE_TO_POINTER(path_weights_get(weights, index) + weight));
+        sums_add(weights, GUINT_TO_POINTER(index), weight);
         if (index == EMPTY_PATH)
             return;
     }

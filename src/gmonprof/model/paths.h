@@ -3,6 +3,7 @@
 #define GMONPROF_PATHS_H
 
 #include "model/profile.h"
+#include "model/sums.h"
 
 enum { EMPTY_PATH = 0 };
 
@@ -46,7 +47,7 @@ void path_weights_add(GHashTable *weights, const struct paths *paths, guint32 in
 
 static inline guint64 path_weights_get(GHashTable *weights, guint32 index)
 {
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(weights, GUINT_TO_POINTER(index)));
+    return sums_get(weights, GUINT_TO_POINTER(index));
 }
 
 #endif

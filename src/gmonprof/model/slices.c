@@ -16,8 +16,7 @@ static void add(struct slice *slice, const struct profile *profile, const struct
     slice->waiting += node->wait ? event->weight : 0;
     slice->samples += event->samples;
     slice->squares += (double)event->weight * (double)event->weight / MAX(event->samples, 1);
-    g_hash_table_insert(slice->weights, function,
-                        GSIZE_TO_POINTER(slice_weight_of(slice, function) + event->weight));
+    sums_add(slice->weights, function, event->weight);
 }
 
 static void add_process(GArray *slices, const struct profile *profile,

@@ -3,6 +3,7 @@
 #define GMONPROF_SLICES_H
 
 #include "model/profile.h"
+#include "model/sums.h"
 
 struct slice {
     guint64 start;
@@ -20,7 +21,7 @@ GArray *slices_of(const struct profile *profile, guint64 from, guint64 to, guint
 
 static inline guint64 slice_weight_of(const struct slice *slice, const struct function *function)
 {
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(slice->weights, function));
+    return sums_get(slice->weights, function);
 }
 
 static inline double slice_effective_samples(const struct slice *slice)

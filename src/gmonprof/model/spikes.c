@@ -92,10 +92,7 @@ static void add_to_program(struct program *program, const struct stay *stay)
     program->samples += stay->samples;
     g_hash_table_iter_init(&each, stay->weights);
     while (g_hash_table_iter_next(&each, &place, &weight))
-        g_hash_table_insert(
-            program->weights, place,
-            GSIZE_TO_POINTER(path_weights_get(program->weights, GPOINTER_TO_UINT(place)) +
-                             GPOINTER_TO_SIZE(weight)));
+        sums_add(program->weights, place, GPOINTER_TO_SIZE(weight));
     note_longest(program->longest, stay);
 }
 

@@ -67,8 +67,7 @@ static void leave(struct follower *follower, guint32 place)
     stretch.last = follower->last;
     stretch.weight = stay->weight - stretch.weight;
     stretch.samples = stay->samples - stretch.samples;
-    g_hash_table_insert(stay->weights, GUINT_TO_POINTER(place),
-                        GSIZE_TO_POINTER(path_weights_get(stay->weights, place) + stretch.weight));
+    sums_add(stay->weights, GUINT_TO_POINTER(place), stretch.weight);
     if (stretch.weight >= follower->least_weight)
         g_array_append_val(stay->stretches, stretch);
 }

@@ -34,7 +34,7 @@ uint32_t passes_mark(const struct gmon_stopwatch *watch, uint32_t level)
     uint32_t unnumbered = 0;
 
     for (unsigned i = 0; call && i < MOST_NESTED; i++, call = outer_call(watch, call)) {
-        call->level = level > call->level ? level : call->level;
+        call->level = (uint32_t)greater(level, call->level);
         unnumbered += !call->pass;
     }
     uint32_t number = unnumbered ? atomic_fetch_add(&last_number, unnumbered) + unnumbered : 0;
@@ -49,7 +49,7 @@ static bool is_within_pace(const struct gmon_stopwatch *watch, struct gmon_lengt
     uint64_t second = watch->timebase->ticks_per_second;
     uint64_t now = watch->last_time;
     uint64_t earliest = excess(now, BURST_SECONDS * second);
-    uint64_t due = (lengths->pace > earliest ? lengths->pace : earliest) + second / MOST_PER_SECOND;
+    uint64_t due = greater(lengths->pace, earliest) + second / MOST_PER_SECOND;
 
     lengths->pace = lesser(due, now + second / MOST_PER_SECOND);
     return due <= now;
@@ -79,7 +79,7 @@ __attribute__((noinline)) static void write_pass(struct gmon_stopwatch *watch,
         passes_mark(watch, level);
     }
     uint32_t own_level = gmon_moment_level(pass.weight, UINT64_MAX);
-    pass.rank = GMON_MOMENT_IS_PASS | (level > own_level ? level : own_level);
+    pass.rank = GMON_MOMENT_IS_PASS | (uint32_t)greater(level, own_level);
     timeline_add(&pass);
 }
 

@@ -88,8 +88,7 @@ static bool decide_to_profile(void)
 
 static void adopt_main_thread(void)
 {
-    uint64_t limit = sys_limit(RLIMIT_STACK);
-    size_t stack_size = (limit < LARGEST_TRUSTED_STACK ? limit : LARGEST_TRUSTED_STACK) / 2;
+    size_t stack_size = lesser(sys_limit(RLIMIT_STACK), LARGEST_TRUSTED_STACK) / 2;
     struct thread *thread = this_thread ? NULL : thread_life_prepare(NULL, NULL, stack_size);
 
     if (thread)

@@ -42,9 +42,9 @@ static size_t choose_stack_size(uint64_t threads)
         return ROOMY_STACK_SIZE;
     uint64_t space = sys_limit(RLIMIT_AS);
     uint64_t data = sys_limit(RLIMIT_DATA);
-    uint64_t each = (space < data ? space : data) / threads;
+    uint64_t each = lesser(space, data) / threads;
     size_t least = (getauxval(AT_MINSIGSTKSZ) / SMALLEST_PAGE + 2) * SMALLEST_PAGE;
-    size_t small = least > SMALL_STACK_SIZE ? least : SMALL_STACK_SIZE;
+    size_t small = greater(least, SMALL_STACK_SIZE);
 
     return each / ROOMY_STACKS_PART >= ROOMY_STACK_SIZE ? ROOMY_STACK_SIZE
            : each / SMALL_STACKS_PART >= small          ? small

@@ -183,8 +183,7 @@ long mapped_file_create(struct mapped_file *file, const char *path, size_t size)
     uint64_t largest = sys_limit(RLIMIT_FSIZE);
 
     file->path = path;
-    long error =
-        largest < SMALLEST_FILE ? -EFBIG : map_new_file(file, size < largest ? size : largest);
+    long error = largest < SMALLEST_FILE ? -EFBIG : map_new_file(file, lesser(size, largest));
     if (error)
         return error;
     if (!reserve_pages(file, SMALLEST_PAGE)) {
@@ -211,7 +210,7 @@ void mapped_file_shrink(struct mapped_file *file, size_t size)
         return;
     size_t needed =
         ((size_t)gmon_observe(&header_of(file)->used) / LARGEST_PAGE + 1) * LARGEST_PAGE;
-    size = needed > size ? needed : size;
+    size = greater(needed, size);
     if (size < file->size && SYS(munmap, file->arena.base + size, file->size - size) == 0)
         file->size = size;
 }
@@ -254,7 +253,7 @@ void mapped_file_seal(struct mapped_file *file, bool keep)
 /* Returns the capacity that the file has again. */
 static uint32_t regrow(struct mapped_file *file, uint32_t capacity, uint64_t largest)
 {
-    capacity = capacity < largest ? capacity : (uint32_t)largest;
+    capacity = (uint32_t)lesser(capacity, largest);
     return capacity >= header_of(file)->used && path_is_ours(file) &&
                    SYS(truncate, file->path, capacity) == 0
                ? capacity
@@ -263,8 +262,7 @@ static uint32_t regrow(struct mapped_file *file, uint32_t capacity, uint64_t lar
 
 void mapped_file_unseal(struct mapped_file *file)
 {
-    uint32_t capacity =
-        file->capacity_before_seal < file->size ? file->capacity_before_seal : (uint32_t)file->size;
+    uint32_t capacity = (uint32_t)lesser(file->capacity_before_seal, file->size);
 
     if (file->seal == UNSEALED)
         return;

@@ -88,7 +88,7 @@ SOME_SAMPLES static void spend(struct thread *thread, uint64_t now, uint64_t cos
     pace->samples++;
 
     /* It takes two, since one may be a cold start or a page fault. */
-    uint64_t needed = (cost < debt->last_excess ? cost : debt->last_excess) * AIMED_PART;
+    uint64_t needed = lesser(cost, debt->last_excess) * AIMED_PART;
     if (cost * AIMED_PART > period)
         debt->last_excess = cost;
     if (debt->amount > MOST_DEBT_NS && needed > period + period / 16)
@@ -120,6 +120,5 @@ void budget_spend_extra(struct thread *thread, uint64_t now, uint64_t work)
 {
     struct pace *pace = pace_of(thread);
 
-    pace->next_extra =
-        (pace->next_extra > now ? pace->next_extra : now) + (work + DELIVERY_NS) * EXTRA_PART;
+    pace->next_extra = greater(pace->next_extra, now) + (work + DELIVERY_NS) * EXTRA_PART;
 }

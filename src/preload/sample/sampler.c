@@ -264,7 +264,7 @@ SOME_SAMPLES void sampler_take_aside(struct thread *thread, const struct tick *t
         return;
     uint64_t now = sampler_now(thread);
     uint64_t due = account->aside - account->aside % budget_period(thread);
-    uint64_t weight = due < uncharged(account, now) ? due : uncharged(account, now);
+    uint64_t weight = lesser(due, uncharged(account, now));
     if (!weight || skip_if_paused(account, arena, weight) ||
         record(thread, arena, tick, now, weight, 0))
         account->aside -= due;

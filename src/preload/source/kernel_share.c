@@ -150,7 +150,7 @@ void kernel_share_begin_held_call(struct thread *thread)
 {
     struct calls *calls = calls_of(thread);
     uint64_t earliest = excess(calls->last_time, TIMED_CALLS_IN_A_BURST * NS_PER_TIMED_CALL);
-    uint64_t paid_until = calls->paid_until > earliest ? calls->paid_until : earliest;
+    uint64_t paid_until = greater(calls->paid_until, earliest);
 
     calls->start = 0;
     if (paid_until > calls->last_time + 2 * settings_period())

@@ -140,7 +140,7 @@ static bool can_afford_young_event(void)
 {
     static _Atomic uint64_t paid_until;
     uint64_t now = sys_clock(CLOCK_MONOTONIC);
-    uint64_t from = paid_until > now ? paid_until : now;
+    uint64_t from = greater(paid_until, now);
 
     if (from - now > YOUNG_EVENTS_IN_A_BURST * NS_PER_YOUNG_EVENT)
         return false;
