@@ -240,8 +240,10 @@ class CortexM3(Mps2):
     def test_code_size(self):
         self.run_scenario("flushed_to_files")
         memory_map = (self.dir / "app.map").read_text().partition("Linker script and memory map")[2]
-        size = sum(int(size, 16) for size in
-                   re.findall(r"^ \.(?:text|rodata)\S*\s+0x\w+\s+(0x\w+) .*(?:libgmonport|libgcc)\.a", memory_map, re.M))
+        sections = re.findall(r"^ \.(?:text|rodata)\S*\s+0x\w+\s+(0x\w+) .*(?:libgmonport|libgcc)\.a.*"
+                              r"(?:\s+(0x\w+) \(size before relaxing)?", memory_map, re.M)
+        # A newer linker puts the whole program's strings in the first section that has any.
+        size = sum(min(int(linked, 16), int(own or linked, 16)) for linked, own in sections)
         print(f"# sampling and all the writers take {size} bytes")
         self.assertTrue(1000 < size <= 4096, size)
 

@@ -55,7 +55,7 @@ class Optimized(Board):
     def prepare(cls, directory):
         headers = Path(execute([f"{HOST}-gcc", "-print-file-name=plugin"], directory).out.strip(), "include")
         if not headers.exists():
-            raise unittest.SkipTest(f"gcc-12-plugin-dev-{HOST} is not installed")
+            raise unittest.SkipTest(f"the plugin headers of {HOST}-gcc are not installed")
         result = execute(["g++", "-shared", "-fPIC", "-fno-rtti", f"-I{headers}", PORTS / "host/mend_sh_gcc.cc", "-o", "mend.so"],
                          directory)
         assert result.status == 0, result.err

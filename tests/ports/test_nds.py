@@ -28,8 +28,7 @@ class Nds(PortCase):
         self.succeed(f"{self.host}-objcopy", "-O", "binary", program, "app.bin")
         (self.dir / "app.nds").write_bytes(cartridge((self.dir / "app.bin").read_bytes()))
         self.log = self.emulate_until("ended", "stdbuf", "-oL", "desmume-cli", "--disable-sound", "--disable-limiter",
-                                      "--frameskip=9",
-                                      "--3d-engine=0", "app.nds", env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+                                      "--frameskip=9", "app.nds", env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
         return program
 
     def test_counts(self):

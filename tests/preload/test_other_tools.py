@@ -1,5 +1,7 @@
 """Programs under a sanitizer or valgrind run as they do bare."""
+import platform
 import re
+from pathlib import Path
 
 from harness import LIBRARY
 from hosts import HostCase, for_each
@@ -38,7 +40,7 @@ class Sanitizers(HostCase):
     def check(self, name):
         compiler, flags, mistakes = BUILDS[name]
         self.need(compiler)
-        runtime = self.succeed(compiler, "-print-runtime-dir").out.strip() if compiler == "clang" else "."
+        runtime = Path(self.succeed(compiler, f"-print-file-name=libclang_rt.asan-{platform.machine()}.so").out).parent
         self.compile("preload/sanitized.c", *flags.split(), f"-Wl,-rpath,{runtime}", compiler=compiler)
         for settings in {}, {"ASAN_OPTIONS": STRICT, "GMON_CLOCK": "wall"}:
             bare, profiled = self.both_ways(**settings)

@@ -60,7 +60,9 @@ class Shapes:
         self.run_built(self.build("preload/fibers.c"))
         stacks = self.stacks()
         for fiber in FIBERS:
-            self.assertEqual(set(callers_of(fiber, stacks)), {("call_on",) if fiber == "called" else ()}, fiber)
+            # From glibc 2.41 on, makecontext's entry is called from a frame of libc's.
+            callers = {tuple(name for name in stack if not name.startswith("libc.so")) for stack in callers_of(fiber, stacks)}
+            self.assertEqual(callers, {("call_on",) if fiber == "called" else ()}, fiber)
 
 
 class Native(Shapes, Case):

@@ -49,6 +49,9 @@ class FailedCalls(HostCase):
         for _ in range(MOST_TRIES):
             start = time.monotonic()
             result, made = self.run_failing(clock, number, nth)
+            # The kernel runs a CPU timer that is due as it stops a call for a tracer, and the call then fails.
+            if clock != "wall" and "usleep(10000) = -1" in result.out:
+                continue
             most_s = TASKS * (time.monotonic() - start) if clock == "wall" else result.cpu_s
             self.assert_unharmed(result, bare)
             # How often a call is made varies, so a late turn may not come.
@@ -61,7 +64,7 @@ class FailedCalls(HostCase):
             self.assertLess(total_ms, 1000 * most_s)
             if total_ms > 0.9 * WORK_MS:
                 return f"{number}*" in made
-        self.fail(f"{total_ms} ms of {WORK_MS}")
+        self.fail(f"too little time, or a sleep cut short, in each try: {result.out}")
 
     def test_default_clock(self):
         self.fail_each("auto")
