@@ -1,8 +1,9 @@
 """The Nintendo DS port without libnds, on DeSmuME."""
+import shutil
 import struct
 
 from harness import SOURCE
-from portcase import PORTS, PortCase
+from portcase import PATH, PORTS, PortCase
 
 CPU = "-mcpu=arm946e-s", "-O2"
 ARM7 = struct.pack("<2I", 0xef060000, 0xeafffffd)  # halts for ever
@@ -27,8 +28,10 @@ class Nds(PortCase):
                             *(self.cross_compile(name, *CPU, *defines) for name in ("nds/start.S", "nds/board.c", "memset.c")))
         self.succeed(f"{self.host}-objcopy", "-O", "binary", program, "app.bin")
         (self.dir / "app.nds").write_bytes(cartridge((self.dir / "app.bin").read_bytes()))
+        # The one that is built with SDL 2 needs OpenGL, which the dummy driver lacks.
+        screen = "offscreen" if "libSDL2" in self.succeed("ldd", shutil.which("desmume-cli", path=PATH)).out else "dummy"
         self.log = self.emulate_until("ended", "stdbuf", "-oL", "desmume-cli", "--disable-sound", "--disable-limiter",
-                                      "--frameskip=9", "app.nds", env={"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"})
+                                      "./app.nds", env={"SDL_VIDEODRIVER": screen, "SDL_AUDIODRIVER": "dummy"})
         return program
 
     def test_counts(self):
