@@ -79,10 +79,8 @@ static inline bool usual_hooks_leave(enum gmon_counter_kind kind, struct gmon_ev
         struct gmon_open_call *call = watches->levels->top;
         struct gmon_counter *counter = gmon_arena_at(watches->levels->arena, call->counter);
         uint64_t length = gmon_exit_usual(watches->levels, event.time);
-        if (kind == GMON_COUNTER_BLOCK && (int64_t)length > 0)
-            passes_count(watches->levels, call, counter, length);
-        else if (kind == GMON_COUNTER_BLOCK)
-            passes_count(watches->levels, call, counter, 0);
+        if (kind == GMON_COUNTER_BLOCK)
+            passes_count(watches->levels, call, counter, (int64_t)length > 0 ? length : 0);
     }
     gmon_stopwatches_release(watches, 0);
     return is_usual;
