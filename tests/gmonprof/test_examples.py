@@ -94,8 +94,7 @@ class HelpExamples(Case):
         self.assertIn("export", commands)
         for command in (name for name in commands if name not in ("record", "top", "pause", "resume")):
             with self.subTest(command):
-                # One run a side is too little for a gate to judge.
-                text = self.examples(command).replace("compare ", "compare --max-runs 3 ").replace("--fail-above 5 ", "")
+                text = self.examples(command).replace("compare ", "compare --max-runs 3 ")
                 self.assertRegex(self.follow(text), "parse_line|^$|wrote")
 
         live = "\n".join(self.examples(command) for command in ("resume", "pause", "top"))

@@ -16,9 +16,9 @@ __attribute__((noinline)) static void parse_line(double ms)
 
 int main(void)
 {
-    for (int frame = 0; frame < 20; frame++) {
+    for (int frame = 0; frame < 30; frame++) {
         GMON_BLOCK("frame");
-        parse_line(frame == 10 ? 60 : 3);
+        parse_line(frame == 10 ? 60 : 10);
     }
     return 0;
 }
