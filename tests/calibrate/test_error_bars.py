@@ -7,7 +7,7 @@ from statistics import median
 from families import FAMILIES, RATES, Bench, Program, coverage, error_ratios
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "preload"))
-from harness import LIBRARY  # noqa: E402
+from harness import GMONPROF, LIBRARY, SOURCE  # noqa: E402
 from hosts import HostCase  # noqa: E402
 
 WARNING = "cannot be trusted"
@@ -38,10 +38,24 @@ class Families(HostCase):
 
     def test_time_in_the_kernel_on_the_perf_clock(self):
         self.need_kernel("perf events")
-        outcomes = [self.bench.ours(Program("calls", 10**6 // round_us, 0, round_us, 1), options=["--hz", 10000])
-                    for round_us in (100, 300, 1000, 3000)]
+        programs = [Program("calls", 10**6 // round_us, 0, round_us, 1) for round_us in (100, 300, 1000, 3000)]
+        outcomes = [self.bench.ours(program, options=["--hz", 10000]) for program in programs]
         self.assertEqual({outcome.summary["clock"] for outcome in outcomes}, {"perf"})
-        self.assertLess(median(max(outcome.errors) for outcome in outcomes), 10)
+        # The samples' own cost may be 5 points, and the margins leave that out.
+        self.assertLess(median(max(outcome.errors) - 2 * max(outcome.margins) for outcome in outcomes), 5)
+
+    def test_margins_allow_for_the_uneven_weights_of_the_kernels_samples(self):
+        self.need_kernel("perf events")
+        self.bench.run(Program("calls", 1000, 0, 1000, 1), self.dir, [GMONPROF, "record", "--hz", 10000, "--"])
+        from_sums, from_moments = (next(row["total_error"] for row in self.report(*part)["functions"] if row["name"] == "part_2")
+                                   for part in ([], ["--from", "1ms"]))
+        self.assert_near(from_sums, from_moments, 0.1)
+
+    def test_ticks_correct_the_firings_only_where_those_are_wrong(self):
+        program = self.compile("calibrate/split.c", "-D_GNU_SOURCE", "-iquote", SOURCE / "src/preload", "-ffunction-sections",
+                               "-Wl,--gc-sections")
+        for firings in 40, 48:
+            self.assertAlmostEqual(float(self.succeed(program, firings, 40).out), 40, delta=0.7)
 
     def test_paced(self):
         self.need_unasked_perf_events()

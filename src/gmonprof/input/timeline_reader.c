@@ -1,6 +1,7 @@
 #include "input/timeline_reader.h"
 
 #include "lengths.h"
+#include "model/sums.h"
 #include "model/timeline.h"
 #include "moments.h"
 #include "traces.h"
@@ -33,6 +34,32 @@ static const struct gmon_timeline *find_heading(const struct recording_parts *pa
     return NULL;
 }
 
+/* An arc has only the sum of its samples' weights. On the perf clock, those in the kernel differ
+ * widely, and only the moments show it. */
+static double measure_unevenness(const struct recording_parts *parts)
+{
+    g_autoptr(GHashTable) weights = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    GHashTableIter each;
+    gpointer arc;
+    double squares = 0;
+    double if_even = 0;
+
+    GMON_FOR_EACH_ENTRY (const struct gmon_moment, moment, GMON_CHUNK_RECENT_MOMENTS, parts->header,
+                         parts->size) {
+        if (moment->check != gmon_moment_check(moment) || moment->samples != 1)
+            continue;
+        squares += (double)moment->weight * (double)moment->weight;
+        sums_add(weights, GUINT_TO_POINTER(moment->subject), moment->weight);
+        sums_add(counts, GUINT_TO_POINTER(moment->subject), 1);
+    }
+    for (g_hash_table_iter_init(&each, weights); g_hash_table_iter_next(&each, &arc, NULL);) {
+        double weight = (double)sums_get(weights, arc);
+        if_even += weight * weight / (double)sums_get(counts, arc);
+    }
+    return if_even > 0 ? MAX(squares / if_even - 1, 0) : 0;
+}
+
 void timeline_read_heading(struct process *process, const struct recording_parts *parts)
 {
     const struct gmon_timeline *heading = find_heading(parts);
@@ -44,6 +71,8 @@ void timeline_read_heading(struct process *process, const struct recording_parts
     process->timeline.origin = heading->origin;
     process->timeline.lost_weight = heading->lost_weight;
     process->timeline.thinned_level = level;
+    if (process->header.clock == GMON_CLOCK_PERF)
+        process->timeline.unevenness = measure_unevenness(parts);
 }
 
 static void add_pass(struct timeline *timeline, guint64 clock_time, struct pass pass)

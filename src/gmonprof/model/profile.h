@@ -58,6 +58,7 @@ struct timeline {
     guint64 start;
     guint64 lost_weight;
     guint32 thinned_level; /* 0 if every event is there */
+    double unevenness;     /* the part by which unequal weights add to the variance */
     GArray *events;
     GArray *passes;
 };

@@ -118,7 +118,8 @@ static void add_nodes(struct summary *summary, const struct profile *profile)
             summary->held_off_weight += node->weight;
         if (node->samples) {
             sampled += (double)node->weight;
-            squares += (double)node->weight * (double)node->weight / node->samples;
+            squares += (double)node->weight * (double)node->weight / node->samples *
+                       (1 + thread->process->timeline.unevenness);
         }
     }
     for (guint i = 0; i < profile->processes->len; i++)

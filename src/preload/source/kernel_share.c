@@ -72,7 +72,8 @@ static void give_up_beyond(struct thread *thread, uint64_t ticks)
 }
 
 /* A firing delays the program and a lost one does not, which draws fast firings into the user part
- * of a tight, regular loop. The ticks have no such pull, so they correct the split. */
+ * of a tight, regular loop. The ticks have no such pull, so they correct the split. A lag is
+ * never forgotten, or each lead that chance gives would move more time into the kernel. */
 static uint64_t take_back_lead(struct thread *thread, uint64_t worth)
 {
     struct share *share = share_of(thread);
@@ -80,9 +81,7 @@ static uint64_t take_back_lead(struct thread *thread, uint64_t worth)
 
     if (calls_of(thread)->are_timed || settings_period() >= kernel_tick_period())
         return 0;
-    share->user_lead = share->user_lead > 2 * most ? 2 * most
-                       : share->user_lead < -most  ? -most
-                                                   : share->user_lead;
+    share->user_lead = share->user_lead > 2 * most ? 2 * most : share->user_lead;
     uint64_t beyond_a_tick =
         excess((uint64_t)(share->user_lead > 0 ? share->user_lead : 0), kernel_tick_period());
     uint64_t taken = worth * beyond_a_tick / (uint64_t)(3 * most);
