@@ -1,5 +1,6 @@
 /* Gives kernel_share.c five minutes of made-up firings and ticks, and prints the percentage that it
- * leaves in user code. Arguments: the percentage of firings, and of ticks, that land there. */
+ * leaves in user code. Arguments: the percentage of firings, and of ticks, that land there; and
+ * that of ticks that land in a firing's signal. */
 #include "process/thread.h"
 
 #include <stdio.h>
@@ -51,7 +52,7 @@ int main(int argc, char **argv)
     uint64_t kept = 0;
     unsigned seed = 1;
 
-    if (argc < 3)
+    if (argc < 4)
         return 2;
     for (uint64_t now = PERIOD_NS; now <= SECONDS * NS_PER_SECOND; now += PERIOD_NS) {
         struct tick firing = {.now = now, .worth = PERIOD_NS};
@@ -61,8 +62,10 @@ int main(int argc, char **argv)
         }
         if (now % TICK_NS)
             continue;
-        *(rand_r(&seed) % 100 < atoi(argv[2]) ? &user_time : &kernel_time) += TICK_NS;
-        kernel_share_on_tick(&only_thread, now);
+        bool is_in_our_signal = rand_r(&seed) % 100 < atoi(argv[3]);
+        bool is_in_user_code = !is_in_our_signal && rand_r(&seed) % 100 < atoi(argv[2]);
+        *(is_in_user_code ? &user_time : &kernel_time) += TICK_NS;
+        kernel_share_on_tick(&only_thread, now, is_in_our_signal);
     }
     return show(100.0 * (double)kept / NS_PER_SECOND / SECONDS);
 }

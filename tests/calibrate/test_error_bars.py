@@ -54,8 +54,8 @@ class Families(HostCase):
     def test_ticks_correct_the_firings_only_where_those_are_wrong(self):
         program = self.compile("calibrate/split.c", "-D_GNU_SOURCE", "-iquote", SOURCE / "src/preload", "-ffunction-sections",
                                "-Wl,--gc-sections")
-        for firings in 40, 48:
-            self.assertAlmostEqual(float(self.succeed(program, firings, 40).out), 40, delta=0.7)
+        for firings, truth, signals in (40, 40, 0), (48, 40, 0), (100, 100, 5):
+            self.assertAlmostEqual(float(self.succeed(program, firings, truth, signals).out), truth, delta=0.7)
 
     def test_paced(self):
         self.need_unasked_perf_events()

@@ -16,13 +16,15 @@ enum {
     MOST_UNPLACED = 10,
     MOST_UNPLACED_AT_THE_END = 2,
     MOST_LEAD = 4,
+    LATELY = 4,
 };
 
 struct share {
     uint64_t ticked_kernel_time;
     uint64_t last_tick;
-    int64_t unplaced;  /* the lost firings, less the timed calls */
-    int64_t user_lead; /* of the firings over the ticks */
+    int64_t unplaced;            /* the lost firings, less the timed calls */
+    int64_t user_lead;           /* of the firings over the ticks */
+    unsigned ticks_since_kernel; /* since one found the program itself there */
 };
 
 /* Times are on the thread's clock. */
@@ -102,7 +104,9 @@ void kernel_share_on_firing(struct thread *thread, struct tick *tick, uint64_t l
     tick->reserved = unplaced_time(thread);
 }
 
-uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now)
+/* A firing's signal takes time in the kernel. In a program that has not been there lately, that
+ * counts as user time, or it would all go to a few page faults. */
+uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now, bool follows_firing)
 {
     struct share *share = share_of(thread);
     uint64_t kernel_time = ticked_kernel_time(thread);
@@ -110,10 +114,12 @@ uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now)
                                                  atomic_exchange(&calls_of(thread)->held_ticks, 0));
 
     cpu_timer_take_worth(thread);
-    share->user_lead -= in_kernel ? 0 : (int64_t)excess(now, share->last_tick);
+    share->ticks_since_kernel = in_kernel && !follows_firing ? 0 : share->ticks_since_kernel + 1;
+    if (!in_kernel || share->ticks_since_kernel > LATELY)
+        share->user_lead -= (int64_t)excess(now, share->last_tick);
     share->ticked_kernel_time = kernel_time;
     share->last_tick = calls_of(thread)->last_time = now;
-    return calls_of(thread)->start ? 0 : in_kernel;
+    return calls_of(thread)->start || follows_firing ? 0 : in_kernel;
 }
 
 void kernel_share_take(struct thread *thread, struct tick *tick, uint64_t lost)

@@ -17,7 +17,7 @@ void kernel_share_on_firing(struct thread *thread, struct tick *tick, uint64_t l
 
 /* For each of the kernel's ticks: the ticked time in the kernel since the last, or 0 if the tick is
  * not to be a sample. */
-uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now);
+uint64_t kernel_share_on_tick(struct thread *thread, uint64_t now, bool follows_firing);
 
 /* Gives that tick the lost firings so far, and `lost` more. */
 void kernel_share_take(struct thread *thread, struct tick *tick, uint64_t lost);

@@ -222,11 +222,10 @@ static void on_firing(struct thread *thread, struct tick *tick)
 static void on_kernel_tick(struct thread *thread, struct tick *tick)
 {
     struct event *event = event_of(thread);
+    bool follows_firing = arch_registers(tick->context).pc == event->last_pc &&
+                          tick->now - event->last_firing < LONGEST_HANDLER_NS;
 
-    tick->worth = kernel_share_on_tick(thread, tick->now);
-    if (arch_registers(tick->context).pc == event->last_pc &&
-        tick->now - event->last_firing < LONGEST_HANDLER_NS)
-        return; /* it landed in the handling of the last firing */
+    tick->worth = kernel_share_on_tick(thread, tick->now, follows_firing);
     if (tick->worth && tick->now <= event->youth_end) {
         sampler_take(thread, tick);
     } else if (tick->worth) {
